@@ -4,7 +4,7 @@ import dev.curfew.Curfew;
 import dev.curfew.CurfewScope;
 import dev.curfew.DeadlineExceededException;
 import dev.curfew.Registration;
-import dev.curfew.http.InFlight;
+import dev.curfew.http.internal.InFlight;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.concurrent.TimeoutException;

@@ -2,7 +2,7 @@ package dev.curfew.apache;
 
 import dev.curfew.Curfew;
 import dev.curfew.CurfewScope;
-import dev.curfew.http.InFlight;
+import dev.curfew.http.internal.InFlight;
 import java.io.IOException;
 import org.apache.hc.client5.http.classic.ExecChain;
 import org.apache.hc.client5.http.classic.ExecRuntime;

@@ -2,7 +2,7 @@ package dev.curfew.apache;
 
 import dev.curfew.CurfewScope;
 import dev.curfew.Registration;
-import dev.curfew.http.InFlight;
+import dev.curfew.http.internal.InFlight;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.curfew.apache;
 
 import dev.curfew.Registration;
-import dev.curfew.http.InFlight;
+import dev.curfew.http.internal.InFlight;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -2,6 +2,8 @@ package dev.curfew.http;
 
 import dev.curfew.Curfew;
 import dev.curfew.CurfewScope;
+import dev.curfew.http.internal.InFlight;
+import dev.curfew.http.internal.Ongoing;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Proxy;

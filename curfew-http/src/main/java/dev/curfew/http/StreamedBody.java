@@ -1,6 +1,7 @@
 package dev.curfew.http;
 
 import dev.curfew.CurfewScope;
+import dev.curfew.http.internal.InFlight;
 import java.io.IOException;
 import java.net.http.HttpResponse.BodySubscriber;
 import java.nio.ByteBuffer;

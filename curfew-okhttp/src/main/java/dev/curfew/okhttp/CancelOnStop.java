@@ -4,7 +4,7 @@ import dev.curfew.CancelledException;
 import dev.curfew.Curfew;
 import dev.curfew.CurfewScope;
 import dev.curfew.DeadlineExceededException;
-import dev.curfew.http.InFlight;
+import dev.curfew.http.internal.InFlight;
 import java.io.IOException;
 import okhttp3.Call;
 import okhttp3.Interceptor;

@@ -2,7 +2,7 @@ package dev.curfew.okhttp;
 
 import dev.curfew.Curfew;
 import dev.curfew.Registration;
-import dev.curfew.http.InFlight;
+import dev.curfew.http.internal.InFlight;
 import java.io.IOException;
 import java.util.Objects;
 import kotlin.jvm.functions.Function0;

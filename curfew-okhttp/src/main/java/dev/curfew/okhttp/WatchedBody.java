@@ -1,7 +1,7 @@
 package dev.curfew.okhttp;
 
 import dev.curfew.CurfewScope;
-import dev.curfew.http.InFlight;
+import dev.curfew.http.internal.InFlight;
 import java.io.IOException;
 import java.util.concurrent.locks.ReentrantLock;
 import okhttp3.Call;

@@ -1,4 +1,4 @@
-package dev.curfew.http;
+package dev.curfew.http.internal;
 
 import dev.curfew.CancelledException;
 import dev.curfew.Curfew;
@@ -13,8 +13,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * For adapters of HTTP clients: a call or a body that goes on after the method that began it has
- * returned. It keeps its scope from ending, and so under its deadline, until it lands.
+ * A call or a body that goes on after the method that began it has returned. It keeps its scope
+ * from ending, and so under its deadline, until it lands.
  *
  * <p>It lands exactly once: by {@link #land()}, or by the scope's stop, which runs the adapter's
  * action. {@code land()} never waits for that action to do anything, so a client's I/O thread may
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class InFlight {
   /** Never interrupts, since a client's threads serve other calls and write to shared sockets. */
-  static final Curfew ASYNC_CALL = Curfew.inherit("http").withoutInterrupt();
+  public static final Curfew ASYNC_CALL = Curfew.inherit("http").withoutInterrupt();
 
   private final CurfewScope scope;
   private final Registration hold;

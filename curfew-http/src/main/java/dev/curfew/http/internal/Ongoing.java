@@ -1,4 +1,4 @@
-package dev.curfew.http;
+package dev.curfew.http.internal;
 
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -7,10 +7,10 @@ import org.jspecify.annotations.Nullable;
  * A future that only its work completes. Cancelling it asks the work to stop, so the scope that
  * waits for it sees the real end.
  */
-final class Ongoing<T extends @Nullable Object> extends CompletableFuture<T> {
+public final class Ongoing<T extends @Nullable Object> extends CompletableFuture<T> {
   private final Runnable stopWork;
 
-  Ongoing(Runnable stopWork) {
+  public Ongoing(Runnable stopWork) {
     this.stopWork = stopWork;
   }
 
