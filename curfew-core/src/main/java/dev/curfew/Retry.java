@@ -107,7 +107,7 @@ public final class Retry {
             earlier.removeFirst();
           }
           earlier.add(failure);
-          Wait.until(scope, () -> false, retryAt);
+          Wait.until(scope, () -> false, retryAt, false);
           pause = Math.min(longestPause, Nanos.plus(pause, pause));
         }
       }

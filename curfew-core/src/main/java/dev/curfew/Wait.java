@@ -13,28 +13,34 @@ import org.jspecify.annotations.Nullable;
  * unpark the thread.
  */
 final class Wait extends Alarm implements ForkJoinPool.ManagedBlocker {
+  private static final long POLL_NANOS = 1_000_000;
+
   private final Thread thread = Thread.currentThread();
   private final BooleanSupplier condition;
+  private final boolean polls;
   private volatile boolean woken;
 
-  private Wait(Wheel wheel, BooleanSupplier condition) {
+  private Wait(Wheel wheel, BooleanSupplier condition, boolean polls) {
     super(wheel);
     this.condition = condition;
+    this.polls = polls;
   }
 
   static void until(@Nullable Scope scope, BooleanSupplier condition) {
-    until(scope, condition, NEVER);
+    until(scope, condition, NEVER, false);
   }
 
   /**
    * Returns whether the condition holds; if not, the time has come.
    *
    * @param time on the clock of the scope's runtime, or the global one's outside any scope
+   * @param polls whether to look each millisecond too, in case the unpark is held up
    * @throws RuntimeException the scope's stop, or a {@link CancelledException} for an interrupt
    */
-  static boolean until(@Nullable Scope scope, BooleanSupplier condition, long time) {
+  static boolean until(@Nullable Scope scope, BooleanSupplier condition, long time, boolean polls) {
     Wait wait =
-        new Wait(scope == null ? CurfewRuntime.global().localWheel() : scope.wheel, condition);
+        new Wait(
+            scope == null ? CurfewRuntime.global().localWheel() : scope.wheel, condition, polls);
     wait.join(scope, time);
     try {
       ForkJoinPool.managedBlock(wait);
@@ -97,7 +103,11 @@ final class Wait extends Alarm implements ForkJoinPool.ManagedBlocker {
   @Override
   public boolean block() {
     while (!isReleasable()) {
-      LockSupport.park(this);
+      if (polls) {
+        LockSupport.parkNanos(this, POLL_NANOS);
+      } else {
+        LockSupport.park(this);
+      }
     }
     return true;
   }

@@ -12,6 +12,7 @@ import dev.curfew.test.ManualClock;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 
@@ -247,6 +248,26 @@ class ReserveTest extends CoreFixture {
                             return task.awaitOutcome().orElseOnTimeout("fallback");
                           }))
               .parkedIn("awaitOutcome");
+      clock.advance(ms(950));
+      assertThatAnswer(page).isSuccess("fallback");
+    }
+  }
+
+  @Test
+  void norDoesOneThatIsAttachedDuringTheWaitAndSoRunsFirst(ManualClock clock) {
+    for (int round = 0; round < 5; round++) {
+      CompletableFuture<Task<String>> shared = new CompletableFuture<>();
+      Caller<String> page =
+          ThreadKind.PLATFORM
+              .start(
+                  () ->
+                      PAGE.call(
+                          () -> {
+                            shared.complete(PART.fork(() -> slow.pass("value")));
+                            return shared.join().awaitOutcome().orElseOnTimeout("fallback");
+                          }))
+              .parkedIn("awaitOutcome");
+      shared.join().whenComplete((value, error) -> stuck.block());
       clock.advance(ms(950));
       assertThatAnswer(page).isSuccess("fallback");
     }
