@@ -86,6 +86,15 @@ public final class Bulkhead {
 
   @Override
   public String toString() {
+    return describe(running, queued);
+  }
+
+  /** As it is whenever it refuses. */
+  String describeFull() {
+    return describe(maxRunning, maxQueued);
+  }
+
+  private String describe(int running, int queued) {
     return "bulkhead \"%s\" (%d of %d running, %d of %d queued)"
         .formatted(Log.plain(name), running, maxRunning, queued, maxQueued);
   }

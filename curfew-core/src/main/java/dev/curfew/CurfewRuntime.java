@@ -35,7 +35,7 @@ public final class CurfewRuntime implements AutoCloseable {
   final Executor stopThreads;
 
   final Executor workThreads =
-      Threads.haveVirtual()
+      Threads.HAVE_VIRTUAL
           ? job -> Threads.forWork(job).start()
           : new ElasticPool("curfew-work", MAX_PLATFORM_TASKS, MAX_PLATFORM_TASKS);
 
@@ -97,9 +97,12 @@ public final class CurfewRuntime implements AutoCloseable {
     return observeOnly;
   }
 
-  /** The work that is still running one grace period after its stop, each with its stack now. */
+  /**
+   * The work that is still running one grace period after its stop, oldest first, each with its
+   * stack now.
+   */
   public List<Straggler> stragglers() {
-    return Census.stragglers(this).stream().map(Stragglers::describe).toList();
+    return Stragglers.describe(Census.stragglers(this));
   }
 
   /**
@@ -107,7 +110,7 @@ public final class CurfewRuntime implements AutoCloseable {
    * proportion to the work in flight, so it is for tests and diagnosis.
    */
   public List<Straggler> unfinished() {
-    return Census.working(this).stream().map(Stragglers::describe).toList();
+    return Stragglers.describe(Census.working(this));
   }
 
   /**

@@ -122,7 +122,7 @@ final class Frame extends Member {
     for (Frame top = stack.getPlain(); top != this && top != null; top = stack.getPlain()) {
       top.exit();
     }
-    if (isBarrier() || interrupt != Interrupts.NONE) {
+    if ((below != null && isBarrier()) || interrupt != Interrupts.NONE) {
       Interrupts.leave(this);
     } else {
       stack.setRelease(below);
@@ -147,7 +147,7 @@ final class Frame extends Member {
     if (depth == DEEP && work) {
       requireHeadroom(CALLS_OF_HEADROOM);
     }
-    if (barrier) {
+    if (barrier && below != null) {
       Interrupts.raiseBarrier(this);
     } else {
       stack.setRelease(this);

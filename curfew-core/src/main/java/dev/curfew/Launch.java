@@ -75,7 +75,7 @@ abstract class Launch<T extends @Nullable Object, R extends @Nullable Object> ex
       executor.execute(this);
     } catch (Throwable e) {
       String why = e instanceof RejectedExecutionException ? "rejected it" : "threw";
-      refuse(new Refusal(task.scope, "its executor " + why, e), afterWaiting);
+      refuse(new Refusal(task.scope, () -> "its executor " + why, e), afterWaiting);
     }
   }
 

@@ -24,14 +24,23 @@ final class Lineage {
 
   /** The tags of a scope and its ancestors. For each key the nearest wins. */
   static Map<String, String> tags(Scope scope) {
+    return tags(scope, Map.of());
+  }
+
+  /** The same, climbing no further than an ancestor whose tags are known. */
+  static Map<String, String> tags(Scope scope, Map<Scope, Map<String, String>> known) {
     Map<String, String> tags = new LinkedHashMap<>();
     scope.update(
         () -> {
-          for (Scope next = scope; next != null; next = next.parent) {
+          Scope next = scope;
+          for (; next != null && !known.containsKey(next); next = next.parent) {
             if (next.ledger != null) {
               next.ledger.tags().forEach(tags::putIfAbsent);
             }
             next.curfew.tags.forEach(tags::putIfAbsent);
+          }
+          if (next != null) {
+            known.getOrDefault(next, Map.of()).forEach(tags::putIfAbsent);
           }
         });
     return Collections.unmodifiableMap(tags);

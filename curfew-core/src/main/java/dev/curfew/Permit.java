@@ -75,7 +75,8 @@ final class Permit {
   }
 
   void refuse(String why, boolean afterWaiting) {
-    claimant.refuse(new Refusal(scope, why + bulkhead, null), afterWaiting);
+    Bulkhead full = bulkhead; // the error must not keep this permit, which leads to the task
+    claimant.refuse(new Refusal(scope, () -> why + full.describeFull(), null), afterWaiting);
   }
 
   void leaveQueues() {

@@ -24,7 +24,9 @@ final class Require {
 
   /** A length of time that makes no sense below zero, in nanoseconds. */
   static long length(Duration duration, String name) {
-    that(!present(duration, name).isNegative(), name + " is " + duration + "; pass zero or more");
+    if (present(duration, name).isNegative()) {
+      throw new IllegalArgumentException(name + " is " + duration + "; pass zero or more");
+    }
     return Nanos.of(duration);
   }
 

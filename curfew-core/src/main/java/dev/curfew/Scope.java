@@ -157,7 +157,7 @@ final class Scope extends Alarm {
   boolean open(Member work, boolean starts, @Nullable Task<?> task) {
     Opening opening = locked(() -> openLocked(work, starts, task));
     if (opening == Opening.REFUSED) {
-      throw new Refusal(this, "its runtime is closed", null);
+      throw new Refusal(this, () -> "its runtime is closed", null);
     }
     return opening == Opening.OPEN;
   }
@@ -211,11 +211,10 @@ final class Scope extends Alarm {
 
   /** Offers the work's result as the outcome. Anything but success cancels the children. */
   Decision decide(Member work, Verdict result) {
-    Stop failure = result == Verdict.SUCCESS ? null : Stop.cancel(this, "its parent failed");
-    return locked(() -> decideLocked(work, result, failure));
+    return locked(() -> decideLocked(work, result));
   }
 
-  private Decision decideLocked(Member work, Verdict result, @Nullable Stop failure) {
+  private Decision decideLocked(Member work, Verdict result) {
     removeLocked(work);
     // An executor can throw and still run the job. Work that has started is past refusing.
     if (verdict != null || (started && result == Verdict.REJECTED)) {
@@ -223,10 +222,8 @@ final class Scope extends Alarm {
     }
     verdict = result;
     unanswered = null;
-    if (failure != null) {
-      ArrayDeque<Scope> children = new ArrayDeque<>();
-      addChildrenLocked(children);
-      spreadLocked(children, failure);
+    if (result != Verdict.SUCCESS) {
+      cancelChildrenLocked();
     } else if (pending == 1 && ledger == null && (parent == null || parent.pending > 1)) {
       releaseLocked(); // the usual case: nothing can need closing, here or above
       return Decision.ENDED;
@@ -317,6 +314,14 @@ final class Scope extends Alarm {
     ArrayDeque<Scope> scopes = new ArrayDeque<>(4);
     scopes.add(this);
     spreadLocked(scopes, reason);
+  }
+
+  private void cancelChildrenLocked() {
+    if (firstMember != null) {
+      ArrayDeque<Scope> children = new ArrayDeque<>();
+      addChildrenLocked(children);
+      spreadLocked(children, Stop.cancel(this, "its parent failed"));
+    }
   }
 
   private static void spreadLocked(ArrayDeque<Scope> scopes, Stop reason) {

@@ -72,17 +72,10 @@ final class Section extends Member {
 
   /** Returns, or throws the stop, once no cancel can reach the resource any more. */
   private void leave(@Nullable Object value, @Nullable Throwable error) {
-    Stopping stopped =
-        scope.<@Nullable Stopping>locked(
-            () -> {
-              scope.removeLocked(this);
-              if (stopping != null) {
-                stopping.onReturnLocked();
-              }
-              return stopping;
-            });
+    Scope toClose = scope.<@Nullable Scope>locked(this::leaveLocked);
+    Stopping stopped = stopping; // it no longer changes
     if (stopped == null) {
-      scope.release();
+      Ending.closeUpwards(toClose);
       return;
     }
     stopped.quiet.join();
@@ -93,6 +86,15 @@ final class Section extends Member {
     Cleanup.lateResult(scope, value, error);
     scope.release();
     throw Failures.stopped(scope, stopped.stop, error);
+  }
+
+  private @Nullable Scope leaveLocked() {
+    scope.removeLocked(this);
+    if (stopping == null) {
+      return scope.releaseLocked();
+    }
+    stopping.onReturnLocked();
+    return null;
   }
 
   @Override

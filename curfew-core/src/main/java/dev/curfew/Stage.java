@@ -62,6 +62,9 @@ abstract sealed class Stage<T extends @Nullable Object> extends CompletableFutur
   }
 
   private static <U> Task<U> relay(CompletableFuture<U> inner, @Nullable Upstream work) {
+    if (inner.isDone() && !inner.isCompletedExceptionally()) {
+      return (Task<U>) inner; // the function has run
+    }
     Task<U> relay = ((Stage<U>) inner).relay();
     relay.follow(work);
     return relay;

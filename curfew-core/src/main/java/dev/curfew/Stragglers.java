@@ -1,8 +1,14 @@
 package dev.curfew;
 
+import static java.util.Comparator.comparingLong;
+
 import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -60,7 +66,24 @@ final class Stragglers {
     scope.update(() -> scope.ledgerLocked().loggedAsStraggler = logged);
   }
 
-  static Straggler describe(Scope scope) {
+  /** Oldest first, so that in a deep tree each finds its tags one step up. */
+  static List<Straggler> describe(List<Scope> scopes) {
+    Map<Scope, Map<String, String>> known = new HashMap<>();
+    List<Straggler> stragglers = new ArrayList<>(scopes.size());
+    for (Scope scope : scopes.stream().sorted(comparingLong(next -> next.openedAt)).toList()) {
+      if (scope.parent != null) {
+        known.put(scope.parent, Lineage.tags(scope.parent, known));
+      }
+      stragglers.add(describe(scope, Lineage.tags(scope, known)));
+    }
+    return Collections.unmodifiableList(stragglers);
+  }
+
+  private static Straggler describe(Scope scope) {
+    return describe(scope, Lineage.tags(scope));
+  }
+
+  private static Straggler describe(Scope scope, Map<String, String> tags) {
     Report report = new Report(scope);
     Thread thread = scope.locked(() -> threadLocked(scope));
     List<StackTraceElement> stack = thread == null ? List.of() : List.of(thread.getStackTrace());
@@ -69,7 +92,7 @@ final class Stragglers {
         stop == null || report.stoppedAfter().isPresent()
             ? report.overrun()
             : Duration.ofNanos(scope.runtime().now() - stop.timeIn(scope.runtime()));
-    return new Straggler(report.name(), report.path(), report.tags(), overrun, stack);
+    return new Straggler(report.name(), report.path(), tags, overrun, stack);
   }
 
   /** The thread that has worked for the scope longest, else one that is tidying up after it. */

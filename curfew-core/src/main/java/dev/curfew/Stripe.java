@@ -1,7 +1,5 @@
 package dev.curfew;
 
-import java.util.stream.IntStream;
-
 /**
  * The one lock of a tree of scopes, which also guards the timer wheels that hold their alarms.
  *
@@ -15,8 +13,13 @@ final class Stripe extends SpinLock {
   static final int COUNT =
       Math.min(256, Integer.highestOneBit(Runtime.getRuntime().availableProcessors()) * 4);
 
-  private static final Stripe[] ALL =
-      IntStream.range(0, COUNT).mapToObj(Stripe::new).toArray(Stripe[]::new);
+  private static final Stripe[] ALL = new Stripe[COUNT];
+
+  static {
+    for (int i = 0; i < COUNT; i++) {
+      ALL[i] = new Stripe(i);
+    }
+  }
 
   final int index;
 

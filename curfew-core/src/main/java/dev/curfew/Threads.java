@@ -4,7 +4,6 @@ import java.lang.System.Logger.Level;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Makes Curfew's threads. They inherit nothing from the thread that happens to need them, which may
@@ -14,24 +13,19 @@ final class Threads {
   /** How long an idle runtime thread stays. */
   static final long KEEP_ALIVE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
-  private static final @Nullable ThreadFactory VIRTUAL = virtualFactory();
-
-  private static final @Nullable Class<?> VIRTUAL_TYPE =
-      VIRTUAL == null ? null : VIRTUAL.newThread(() -> {}).getClass();
+  static final boolean HAVE_VIRTUAL = Runtime.version().feature() >= 21;
 
   private Threads() {}
 
   static boolean onVirtual() {
-    return Thread.currentThread().getClass() == VIRTUAL_TYPE;
-  }
-
-  static boolean haveVirtual() {
-    return VIRTUAL != null;
+    return HAVE_VIRTUAL && Thread.currentThread().getClass() == Virtual.TYPE;
   }
 
   /** A thread for users' work: virtual where the JVM has them. */
   static Thread forWork(Runnable body) {
-    return VIRTUAL == null ? platform("curfew-work", body) : withOwnLoader(VIRTUAL.newThread(body));
+    return HAVE_VIRTUAL
+        ? withOwnLoader(Virtual.FACTORY.newThread(body))
+        : platform("curfew-work", body);
   }
 
   static Thread platform(String name, Runnable body) {
@@ -65,18 +59,21 @@ final class Threads {
     return thread;
   }
 
-  private static @Nullable ThreadFactory virtualFactory() {
-    if (Runtime.version().feature() < 21) {
-      return null;
-    }
-    try {
-      Class<?> type = Class.forName("java.lang.Thread$Builder");
-      Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
-      type.getMethod("name", String.class).invoke(builder, "curfew-work");
-      type.getMethod("inheritInheritableThreadLocals", boolean.class).invoke(builder, false);
-      return (ThreadFactory) type.getMethod("factory").invoke(builder);
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError("Thread.ofVirtual()", e);
+  /** Apart, since it takes longer to set up than all that a first {@code call} needs. */
+  private static final class Virtual {
+    static final ThreadFactory FACTORY = factory();
+    static final Class<?> TYPE = FACTORY.newThread(() -> {}).getClass();
+
+    private static ThreadFactory factory() {
+      try {
+        Class<?> type = Class.forName("java.lang.Thread$Builder");
+        Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
+        type.getMethod("name", String.class).invoke(builder, "curfew-work");
+        type.getMethod("inheritInheritableThreadLocals", boolean.class).invoke(builder, false);
+        return (ThreadFactory) type.getMethod("factory").invoke(builder);
+      } catch (ReflectiveOperationException e) {
+        throw new LinkageError("Thread.ofVirtual()", e);
+      }
     }
   }
 }
