@@ -43,13 +43,18 @@
       <version>2.4.0</version>
     </dependency>
     <dependency>
+      <groupId>io.github.resilience4j</groupId>
+      <artifactId>resilience4j-retry</artifactId>
+      <version>2.4.0</version>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>
       <version>1.7.36</version>
     </dependency>
   </dependencies>
 
-  <!-- FanOutBenchmark uses StructuredTaskScope as JDK 25 previews it. -->
+  <!-- FanOutBenchmark and ForkWidth use StructuredTaskScope as JDK 25 previews it. -->
   <profiles>
     <profile>
       <id>with-preview</id>
@@ -65,7 +70,7 @@
   </profiles>
 
   <properties>
-    <needs-preview>**/FanOutBenchmark.java</needs-preview>
+    <needs-preview>**/F*.java</needs-preview>
   </properties>
 
   <build>

@@ -49,7 +49,7 @@ public class CallBenchmark extends InTime {
     return timer.failsafe.get(() -> value);
   }
 
-  private static AsyncTimeout okioTimeout(Duration delay) {
+  static AsyncTimeout okioTimeout(Duration delay) {
     AsyncTimeout timeout = new AsyncTimeout();
     timeout.timeout(delay.toNanos(), TimeUnit.NANOSECONDS);
     return timeout;
