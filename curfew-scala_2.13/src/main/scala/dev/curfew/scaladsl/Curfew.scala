@@ -1,11 +1,13 @@
 package dev.curfew.scaladsl
 
-import dev.curfew.{Bulkhead, CurfewScope, DeadlineExceededException, ItemWork, Curfew => JavaCurfew}
+import dev.curfew.{Bulkhead, CurfewScope, DeadlineExceededException, ItemWork, Work}
+import dev.curfew.{Curfew => JavaCurfew}
 import scala.concurrent.duration.FiniteDuration
 import scala.concurrent.{ExecutionContext, Future}
 import scala.jdk.CollectionConverters._
 import scala.jdk.DurationConverters._
 import scala.jdk.OptionConverters._
+import scala.util.control.ControlThrowable
 import scala.util.{Failure, Success, Try}
 
 /** A named time limit that stops the work. It is immutable: keep one in a `val` for each
@@ -32,13 +34,13 @@ final class Curfew private (val asJava: JavaCurfew) {
   def configure(change: JavaCurfew => JavaCurfew): Curfew = new Curfew(change(asJava))
 
   /** Runs `body` on this thread. A stop interrupts it, and this returns only when it does. */
-  def call[A](body: => A): A = throwingTimeout(asJava.call[A, Exception](() => body))
+  def call[A](body: => A): A = inPlace(body)(asJava.call[A, Exception](_))
 
   /** Like [[call]], but gives up one reserve before the enclosing deadline, and returns the failure
     * for a fallback to act on. It throws a fatal error, and the stop of the enclosing scope.
     */
   def attempt[A](body: => A): Try[A] =
-    Errors.toTry(throwingTimeout(asJava.attempt[A](() => body))) match {
+    Errors.toTry(inPlace(body)(asJava.attempt[A](_))) match {
       case Failure(error) => Try(throw error)
       case success @ Success(_) => success
     }
@@ -72,14 +74,22 @@ final class Curfew private (val asJava: JavaCurfew) {
 
   override def toString: String = asJava.toString
 
-  private def on(ec: ExecutionContext): Curfew = {
-    val plain = Propagating.unwrap(ec) // a task is in a scope of its own
-    configure(_.withExecutor(plain.execute(_)))
-  }
+  /** A task is in a scope of its own, so it needs no propagating. */
+  private def on(ec: ExecutionContext): Curfew =
+    configure(_.withExecutor(Propagating.prepared(Propagating.unwrap(ec))))
 
-  private def throwingTimeout[A](work: => A): A =
-    try work
-    catch { case late: DeadlineExceededException => throw Errors.timeout(late) }
+  /** To the core, a `return` or `break` out of `body` is a success, which stops no child. */
+  private def inPlace[A, R](body: => A)(run: Work[A, Exception] => R): R = {
+    var jump: ControlThrowable = null
+    val work: Work[A, Exception] = () =>
+      try body
+      catch { case control: ControlThrowable => jump = control; null.asInstanceOf[A] }
+    val result =
+      try run(work)
+      catch { case late: DeadlineExceededException => throw Errors.timeout(late) }
+    if (jump != null) throw jump
+    result
+  }
 }
 
 object Curfew {

@@ -2,12 +2,13 @@ package dev.curfew.scaladsl
 
 import dev.curfew.{CurfewScope, Outcome, Report, Task => JavaTask, Tasks => JavaTasks}
 import java.util.concurrent.{CompletableFuture, CompletionStage}
+import java.util.function.{Function => JavaFunction}
 import java.util.{List => JavaList}
 import scala.annotation.unchecked.uncheckedVariance
 import scala.concurrent.duration.Duration
 import scala.concurrent.{CanAwait, ExecutionContext, Future, Promise}
 import scala.jdk.FutureConverters._
-import scala.util.{Failure, Success, Try}
+import scala.util.{Success, Try}
 
 /** A `Future` that reaches back to its work. It is answered by the deadline, whether or not the
   * work has stopped by then; [[ended]] tells when it has.
@@ -40,7 +41,7 @@ final class Task[+A] private (stage: JavaTask[A]) extends Future[A] {
   /** The result, or a timeout one reserve before the current deadline, when the work is stopped.
     * That leaves a fallback time to run. If the current scope itself stops, this fails.
     */
-  def settled: Task[Try[A]] = Task.fromJava(outcome.thenApply[Try[A]](Errors.toTry(_)))
+  def settled: Task[Try[A]] = Task.fromJava(outcome.thenApply[Try[A]](one => Errors.toTry(one.get(0))))
 
   /** The value, or the fallback after a timeout. Gives up like [[settled]]. */
   def orElseOnTimeout[B >: A](fallback: => B)(implicit ec: ExecutionContext): Task[B] =
@@ -74,11 +75,17 @@ final class Task[+A] private (stage: JavaTask[A]) extends Future[A] {
       )
     )
 
-  override def onComplete[U](f: Try[A] => U)(implicit ec: ExecutionContext): Unit =
-    results
-      .thenAcceptAsync(result => f(result): Unit, Propagating.prepared(ec))
-      .copy()
-      .handle[Unit]((_, error) => Errors.toTry((), error).failed.foreach(ec.reportFailure)): Unit
+  override def onComplete[U](f: Try[A] => U)(implicit ec: ExecutionContext): Unit = {
+    val executor = Propagating.prepared(ec)
+    // A stage would keep to itself whatever goes wrong, and nobody holds this one.
+    def reporting(step: => Any): Unit =
+      try step: Unit
+      catch { case error: Throwable => ec.reportFailure(error) }
+    stage.handleAsync[Unit](
+      (value: A, error: Throwable) => reporting(f(Errors.toTry(value, error))),
+      (job: Runnable) => reporting(executor.execute(job))
+    ): Unit
+  }
 
   // Future promises that a zip fails as soon as either side does; the inherited one would not.
   override def zipWith[U, R](that: Future[U])(f: (A, U) => R)(implicit
@@ -89,18 +96,19 @@ final class Task[+A] private (stage: JavaTask[A]) extends Future[A] {
     for (side <- List[CompletionStage[_]](stage, other))
       side.handle[Boolean]((_, error) => error != null && firstFailure.completeExceptionally(error))
     val both = stage.thenCombine[U, (A, U)](other, (a, u) => (a, u))
-    Task.fromJava(both.applyToEither[(A, U)](firstFailure, pair => pair)).map(f.tupled)
+    val zip: JavaFunction[(A, U), R] = f.tupled(_)
+    Task.fromJava(both.applyToEitherAsync[R](firstFailure, zip, Propagating.prepared(ec)))
   }
 
-  // These only narrow the type, so that a for-comprehension over tasks is a task.
+  // These narrow the type, so that a for-comprehension over tasks is a task.
 
-  override def map[B](f: A => B)(implicit ec: ExecutionContext): Task[B] = transform(_.map(f))
+  override def map[B](f: A => B)(implicit ec: ExecutionContext): Task[B] =
+    Task.fromJava(stage.thenApplyAsync[B]((a: A) => f(a), Propagating.prepared(ec)))
 
   override def flatMap[B](f: A => Future[B])(implicit ec: ExecutionContext): Task[B] =
-    transformWith {
-      case Success(value) => f(value)
-      case Failure(_) => this.asInstanceOf[Future[B]]
-    }
+    Task.fromJava(
+      stage.thenComposeAsync[B]((a: A) => Bridge.toStage(f(a)), Propagating.prepared(ec))
+    )
 
   override def recover[B >: A](pf: PartialFunction[Throwable, B])(implicit
       ec: ExecutionContext
@@ -120,20 +128,23 @@ final class Task[+A] private (stage: JavaTask[A]) extends Future[A] {
   override def toString: String = s"Task(${scope.name()}, ${value.getOrElse("<not completed>")})"
 
   /** Only read once the stage is done. */
-  private lazy val answer: Try[A] = results.join()
+  private def answer: Try[A] =
+    if (stage.isCompletedExceptionally) failure else Success(stage.join())
+
+  private lazy val failure: Try[A] = results.join()
 
   private def results: JavaTask[Try[A]] @uncheckedVariance =
     stage.handle[Try[A]]((value: A, error: Throwable) => Errors.toTry(value, error))
 
-  private def outcome: JavaTask[Outcome[A]] @uncheckedVariance =
-    JavaTasks.settle[A](JavaList.of(stage)).thenApply(_.get(0))
+  private def outcome: JavaTask[JavaList[Outcome[A]]] @uncheckedVariance =
+    JavaTasks.settle[A](JavaList.of(stage))
 
+  /** Any other answer is this task's own, with the wrapper by which the core classifies it. */
   private def orElse[B >: A](applies: Outcome[_] => Boolean, fallback: => B)(implicit
       ec: ExecutionContext
   ): Task[B] =
-    Task.fromJava(outcome).transform {
-      case Success(why) => if (applies(why)) Success(fallback) else Errors.toTry(why)
-      case Failure(stop) => Failure(stop)
+    Task.fromJava(outcome).flatMap { one =>
+      if (applies(one.get(0))) Future.successful(fallback) else this
     }
 }
 

@@ -1,7 +1,7 @@
 package dev.curfew.scaladsl
 
 import dev.curfew.test.{Gate, ManualClock}
-import dev.curfew.{Bulkhead, CancelledException, DeadlineExceededException}
+import dev.curfew.{Bulkhead, CancelledException, DeadlineExceededException, Verdict}
 import java.io.IOException
 import java.util.concurrent.atomic.AtomicInteger
 import java.util.concurrent.{ExecutionException, RejectedExecutionException, TimeoutException}
@@ -9,6 +9,7 @@ import org.junit.jupiter.api.Assertions._
 import org.junit.jupiter.api.Test
 import scala.concurrent.duration._
 import scala.concurrent.{ExecutionContext, Future, Promise}
+import scala.util.control.Breaks.{break, breakable}
 import scala.util.{Failure, Success}
 
 class CurfewTest extends Fixtures {
@@ -88,6 +89,42 @@ class CurfewTest extends Fixtures {
     assertEquals(Success(Some(300.millis)), stock.attempt(Curfew.remaining))
     assertThrows(classOf[LinkageError], () => stock.attempt(throw new LinkageError): Unit)
     assertEquals(None, Curfew.remaining)
+  }
+
+  @Test def aJumpOutOfTheBodyIsNeitherWrappedNorAFailure(): Unit =
+    for (run <- List[(() => Unit) => Any](f => stock.call(f()), f => stock.attempt(f()))) {
+      val child = Promise[Task[Int]]()
+      breakable {
+        run { () =>
+          child.success(page.fork(gate.pass(1)))
+          break()
+        }
+        fail[Unit]("the jump was lost")
+      }
+      val running = valueOf(child.future)
+      assertEquals(Verdict.SUCCESS, running.scope.parent().get().report().outcome())
+      assertTrue(running.cancel())
+    }
+
+  @Test def aForkThatWasQueuedHasWhatItsContextCapturedFromItsCaller(): Unit = {
+    val user = new ThreadLocal[String]
+    val carrying = new ExecutionContext {
+      override def execute(job: Runnable): Unit = pool.execute(job)
+      override def reportFailure(cause: Throwable): Unit = pool.reportFailure(cause)
+      override def prepare(): ExecutionContext = {
+        val caller = user.get
+        ExecutionContext.fromExecutor(job => pool.execute { () => user.set(caller); job.run() })
+      }
+    }
+    val limited = stock.withBulkhead(Bulkhead.of("stock", 1, 2))
+    val tasks = List("ann", "bob").map { name =>
+      user.set(name)
+      limited.fork { gate.pass(); user.get }(carrying)
+    }
+    user.set("eve")
+    val batch = limited.forkEach(List(1), 1)(_ => user.get)(carrying)
+    gate.open()
+    assertEquals(List("ann", "bob", "eve"), valueOf(Tasks.all(tasks ++ batch)))
   }
 
   @Test def aFutureThatNeverCompletesGivesBackItsPermitUnconfirmed(clock: ManualClock): Unit = {

@@ -3,7 +3,9 @@ package dev.curfew.scaladsl
 import dev.curfew.test.{Gate, ManualClock}
 import dev.curfew.{Bulkhead, CancelledException, ContextCarrier, CurfewRuntime}
 import java.io.IOException
+import java.lang.ref.WeakReference
 import java.util.concurrent.{RejectedExecutionException, TimeoutException}
+import org.awaitility.Awaitility.await
 import org.junit.jupiter.api.Assertions._
 import org.junit.jupiter.api.Test
 import scala.concurrent.duration._
@@ -110,6 +112,30 @@ class TaskTest extends Fixtures {
     assertSame(broken, valueOf(reported.future))
   }
 
+  @Test def soIsTheRefusalOfACallback(): Unit = {
+    val reported = Promise[Throwable]()
+    val full = new RejectedExecutionException
+    val refusing = ExecutionContext.fromExecutor(_ => throw full, reported.success(_): Unit)
+    part.fork(1).foreach(_ => ())(refusing)
+    assertSame(full, valueOf(reported.future))
+  }
+
+  @Test def anEndlessLoopOverSharedTasksKeepsNoEarlierRound(): Unit = {
+    val second = Promise[WeakReference[Future[Int]]]()
+    def poll(round: Int): Future[Int] = {
+      val rest = part.fork(if (round == 9) gate.pass(round) else round).shared.flatMap { n =>
+        if (n == 9) Future.successful(n) else poll(n + 1)
+      }
+      if (round == 2) second.success(new WeakReference(rest))
+      rest
+    }
+    val loop = poll(1)
+    gate.awaitArrivals(1)
+    await().until(() => { System.gc(); Boolean.box(valueOf(second.future).get == null) })
+    gate.open()
+    assertEquals(9, valueOf(loop))
+  }
+
   @Test def aLongRecursiveChainNeedsNoStack(): Unit = {
     def count(n: Int): Future[Int] =
       if (n == 20000) Future.successful(n)
@@ -141,6 +167,8 @@ class TaskTest extends Fixtures {
     assertInstanceOf(refused, errorOf(limited.fork(1).orElseOnTimeout(-1)))
     val nested = part.fork(limited.call(1)).map(_ + 1)
     assertInstanceOf(refused, errorOf(nested.orElseIfUnavailable(-1)))
+    assertInstanceOf(refused, errorOf(nested.flatMap(Future(_)).orElseIfUnavailable(-1)))
+    assertInstanceOf(refused, errorOf(nested.orElseOnTimeout(0).orElseIfUnavailable(-1)))
     assertTrue(holder.cancel())
   }
 
