@@ -7,13 +7,10 @@ import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.core.MethodClassKey;
 import org.springframework.core.Ordered;
 import org.springframework.core.ResolvableType;
@@ -22,8 +19,6 @@ import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.servlet.HandlerAdapter;
 import org.springframework.web.servlet.ModelAndView;
 import org.springframework.web.servlet.function.HandlerFunction;
-import org.springframework.web.servlet.function.support.HandlerFunctionAdapter;
-import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerAdapter;
 
 /**
  * Takes the handlers that have a budget, or may get one from their async timeout, and runs each
@@ -32,32 +27,21 @@ import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandl
  * <p>An adapter is the one extension point that encloses exactly the handler: filters, interceptors
  * and exception handlers all run outside the scope, and so are never interrupted.
  */
-final class BudgetHandlerAdapter implements HandlerAdapter, Ordered, SmartInitializingSingleton {
+final class BudgetHandlerAdapter implements HandlerAdapter, Ordered {
   private final WebSupport support;
   private final Budgets budgets;
-  private final ObjectProvider<HandlerAdapter> adapters;
+  private final HandlerAdapters adapters;
   private final Map<MethodClassKey, Optional<Route>> routes = new ConcurrentHashMap<>();
-  private volatile List<HandlerAdapter> others = List.of();
-  private volatile @Nullable Route functions;
+  private final @Nullable Route functions;
 
-  BudgetHandlerAdapter(
-      WebSupport support, Budgets budgets, ObjectProvider<HandlerAdapter> adapters) {
+  BudgetHandlerAdapter(WebSupport support, Budgets budgets, HandlerAdapters adapters) {
     this.support = support;
     this.budgets = budgets;
     this.adapters = adapters;
-  }
-
-  /** Runs after the application has had its turn to rearrange Spring's adapter. */
-  @Override
-  public void afterSingletonsInstantiated() {
-    others = adapters.orderedStream().filter(adapter -> adapter != this).toList();
-    for (HandlerAdapter adapter : others) {
-      if (adapter instanceof RequestMappingHandlerAdapter mapping) {
-        HandlerHooks.install(mapping);
-      } else if (adapter instanceof HandlerFunctionAdapter && support.settings().budget() != null) {
-        functions = new Route(adapter, Style.BLOCKING, byDefault(true), support);
-      }
-    }
+    this.functions =
+        support.settings().budget() == null
+            ? null
+            : new Route(Style.BLOCKING, byDefault(true), support);
   }
 
   @Override
@@ -73,16 +57,17 @@ final class BudgetHandlerAdapter implements HandlerAdapter, Ordered, SmartInitia
   @Override
   public @Nullable ModelAndView handle(
       HttpServletRequest request, HttpServletResponse response, Object handler) throws Exception {
-    Route route = requireNonNull(route(handler));
+    HandlerAdapter adapter = adapters.find(request, handler);
     DispatcherType dispatch = request.getDispatcherType();
     if (dispatch == DispatcherType.ERROR || dispatch == DispatcherType.INCLUDE) {
-      return route.adapter.handle(request, response, handler);
+      return adapter.handle(request, response, handler);
     }
     if (dispatch == DispatcherType.ASYNC
         && WebAsyncUtils.getAsyncManager(request).hasConcurrentResult()) {
-      return Exchange.resume(route, request, response, handler);
+      return Exchange.resume(adapter, request, response, handler);
     }
-    return new Exchange(route, support, request, response).handle(handler);
+    Route route = requireNonNull(route(handler));
+    return new Exchange(route, support, request, response).handle(adapter, handler);
   }
 
   /** Abstract in Spring 6, and gone in 7. */
@@ -108,13 +93,9 @@ final class BudgetHandlerAdapter implements HandlerAdapter, Ordered, SmartInitia
     Budgets.Declared declared =
         own != null ? own : byDefault(!type.getName().startsWith("org.springframework."));
     Style style = Style.ofDeclared(ResolvableType.forMethodParameter(handler.getReturnType()));
-    if (declared.exempt() && style == Style.BLOCKING) {
-      return Optional.empty();
-    }
-    return others.stream()
-        .filter(adapter -> adapter.supports(handler))
-        .findFirst()
-        .map(adapter -> new Route(adapter, style, declared, support));
+    return declared.exempt() && style == Style.BLOCKING
+        ? Optional.empty()
+        : Optional.of(new Route(style, declared, support));
   }
 
   private Budgets.Declared byDefault(boolean applies) {

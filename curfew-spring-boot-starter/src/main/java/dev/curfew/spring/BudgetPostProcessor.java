@@ -13,6 +13,9 @@ import org.springframework.aop.support.DefaultPointcutAdvisor;
 import org.springframework.aop.support.StaticMethodMatcherPointcut;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.event.ContextRefreshedEvent;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.AnnotationUtils;
@@ -30,10 +33,11 @@ import org.springframework.util.function.SingletonSupplier;
  */
 @SuppressWarnings("serial")
 final class BudgetPostProcessor extends AbstractBeanFactoryAwareAdvisingPostProcessor
-    implements SmartInitializingSingleton {
+    implements SmartInitializingSingleton, ApplicationListener<ContextRefreshedEvent> {
   private static final String MAPPING = "org.springframework.web.bind.annotation.Mapping";
 
   private final transient Supplier<Budgets> budgets;
+  private final transient Coverage coverage;
 
   /** Checks wait for the other singletons, since they need the application's bulkhead beans. */
   private final transient Queue<Runnable> checks = new ConcurrentLinkedQueue<>();
@@ -41,7 +45,9 @@ final class BudgetPostProcessor extends AbstractBeanFactoryAwareAdvisingPostProc
   private final transient Set<Class<?>> seen = ConcurrentHashMap.newKeySet();
   private volatile boolean started;
 
-  BudgetPostProcessor(ObjectProvider<Budgets> provider, Environment environment) {
+  BudgetPostProcessor(
+      ObjectProvider<Budgets> provider, Coverage coverage, Environment environment) {
+    this.coverage = coverage;
     budgets = SingletonSupplier.of(provider::getObject);
     advisor = new DefaultPointcutAdvisor(new Advised(), new BudgetInterceptor(budgets));
     // Outside a transaction, whose proxy is made earlier, and inside @Async, whose is made later.
@@ -65,6 +71,24 @@ final class BudgetPostProcessor extends AbstractBeanFactoryAwareAdvisingPostProc
   public void afterSingletonsInstantiated() {
     started = true;
     runChecks();
+  }
+
+  /** A post-processor sees only its own context's beans, and a child's must not fail in silence. */
+  @Override
+  public void onApplicationEvent(ContextRefreshedEvent event) {
+    ApplicationContext context = event.getApplicationContext();
+    if (context.getBeanNamesForType(BudgetPostProcessor.class, true, false).length > 0) {
+      return;
+    }
+    for (String name : context.getBeanDefinitionNames()) {
+      Class<?> type = context.getType(name, false);
+      if (type != null && isEligible(ClassUtils.getUserClass(type))) {
+        coverage.notCovered(
+            "@Budget on " + ClassUtils.getUserClass(type).getName(),
+            "it has no effect in a child context, except on a request handler. Add"
+                + " @ImportAutoConfiguration(CurfewAutoConfiguration.class) to that context.");
+      }
+    }
   }
 
   private void runChecks() {

@@ -31,13 +31,18 @@ final class ClientBuilderPostProcessor implements BeanPostProcessor {
           "org.springframework.boot.restclient.RestTemplateBuilder");
 
   private final ObjectProvider<RequestFactories> factories;
+  private final boolean enabled;
 
-  ClientBuilderPostProcessor(ObjectProvider<RequestFactories> factories) {
+  ClientBuilderPostProcessor(ObjectProvider<RequestFactories> factories, boolean enabled) {
+    this.enabled = enabled;
     this.factories = factories;
   }
 
   @Override
   public Object postProcessAfterInitialization(Object bean, String name) {
+    if (!enabled) {
+      return bean;
+    }
     if (bean instanceof RestClient.Builder builder && isSpringsOwn(builder)) {
       return adapting(builder);
     }

@@ -61,8 +61,8 @@ public final class CurfewAutoConfiguration {
 
   @Bean
   static BudgetPostProcessor curfewBudgetPostProcessor(
-      ObjectProvider<Budgets> budgets, Environment environment) {
-    return new BudgetPostProcessor(budgets, environment);
+      ObjectProvider<Budgets> budgets, Coverage coverage, Environment environment) {
+    return new BudgetPostProcessor(budgets, coverage, environment);
   }
 
   @Bean

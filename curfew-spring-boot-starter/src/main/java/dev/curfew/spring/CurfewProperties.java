@@ -21,7 +21,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param bulkheads Named bulkheads, for the named curfews.
  */
 @ConfigurationProperties("curfew")
-public record CurfewProperties(
+record CurfewProperties(
     @DefaultValue("500ms") Duration gracePeriod,
     @DefaultValue("5s") Duration shutdownWait,
     @DefaultValue("false") boolean observeOnly,
@@ -32,7 +32,7 @@ public record CurfewProperties(
     @DefaultValue Map<String, NamedBulkhead> bulkheads) {
 
   /** Refuses a bad value by its property's name. */
-  public CurfewProperties {
+  CurfewProperties {
     requirePositive(gracePeriod, "curfew.grace-period");
     requireNotNegative(shutdownWait, "curfew.shutdown-wait");
     curfews.forEach(
@@ -59,7 +59,7 @@ public record CurfewProperties(
    * @param allowHalfClose Whether clients may shut down their output and still wait for the answer.
    *     Only a reset then counts as a disconnect.
    */
-  public record Web(
+  record Web(
       @Nullable Duration budget,
       @DefaultValue("503") int timeoutStatus,
       @DefaultValue({"GET", "HEAD"}) Set<String> callerMayStop,
@@ -71,7 +71,7 @@ public record CurfewProperties(
         Set.of("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE", "QUERY");
 
     /** Refuses a bad value by its property's name. */
-    public Web {
+    Web {
       requirePositive(budget, "curfew.web.budget");
       require(
           timeoutStatus >= 400 && timeoutStatus <= 599,
@@ -95,7 +95,7 @@ public record CurfewProperties(
    *
    * @param enabled Whether to wrap DataSource beans, so that a stop cancels their statements.
    */
-  public record Jdbc(@DefaultValue("true") boolean enabled) {}
+  record Jdbc(@DefaultValue("true") boolean enabled) {}
 
   /**
    * The settings for outgoing HTTP calls.
@@ -104,7 +104,7 @@ public record CurfewProperties(
    * @param headers Deadline headers to send. Empty for none.
    * @param hosts Hosts that are sent the headers. A star stands for any text.
    */
-  public record Http(
+  record Http(
       @DefaultValue("true") boolean enabled,
       @DefaultValue("Expect-Within") List<String> headers,
       @DefaultValue("*") List<String> hosts) {}
@@ -116,7 +116,7 @@ public record CurfewProperties(
    * @param reserve Time kept back for fallbacks.
    * @param bulkhead Name of its bulkhead.
    */
-  public record NamedCurfew(
+  record NamedCurfew(
       @Nullable Duration budget, @Nullable Duration reserve, @Nullable String bulkhead) {}
 
   /**
@@ -125,7 +125,7 @@ public record CurfewProperties(
    * @param maxRunning How many scopes may run at once.
    * @param maxQueued How many more may wait.
    */
-  public record NamedBulkhead(int maxRunning, @DefaultValue("0") int maxQueued) {}
+  record NamedBulkhead(int maxRunning, @DefaultValue("0") int maxQueued) {}
 
   static void requirePositive(@Nullable Duration value, String name) {
     require(value == null || value.compareTo(Duration.ZERO) > 0, name, value, "more than zero");

@@ -2,13 +2,12 @@ package dev.curfew.spring;
 
 import dev.curfew.CurfewRuntime;
 import java.util.List;
-import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.web.servlet.DispatcherServlet;
-import org.springframework.web.servlet.HandlerAdapter;
 import org.springframework.web.servlet.HandlerExceptionResolver;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 import org.springframework.web.servlet.mvc.support.DefaultHandlerExceptionResolver;
@@ -27,13 +26,18 @@ public final class CurfewWebAutoConfiguration {
   }
 
   @Bean
+  HandlerAdapters curfewHandlerAdapters(ApplicationContext context) {
+    return new HandlerAdapters(context);
+  }
+
+  @Bean
   BudgetHandlerAdapter curfewHandlerAdapter(
       CurfewProperties properties,
       CurfewRuntime runtime,
       Budgets budgets,
       DisconnectWatcher watcher,
       LateResults lateResults,
-      ObjectProvider<HandlerAdapter> adapters) {
+      HandlerAdapters adapters) {
     return new BudgetHandlerAdapter(
         new WebSupport(properties.web(), runtime, watcher, lateResults), budgets, adapters);
   }

@@ -18,6 +18,7 @@ import org.springframework.http.HttpEntity;
 import org.springframework.web.context.request.NativeWebRequest;
 import org.springframework.web.context.request.ServletWebRequest;
 import org.springframework.web.context.request.async.WebAsyncUtils;
+import org.springframework.web.servlet.HandlerAdapter;
 import org.springframework.web.servlet.ModelAndView;
 import org.springframework.web.servlet.function.HandlerFunction;
 import org.springframework.web.servlet.function.ServerResponse;
@@ -85,7 +86,7 @@ final class Exchange {
         : null;
   }
 
-  @Nullable ModelAndView handle(Object handler) throws Exception {
+  @Nullable ModelAndView handle(HandlerAdapter adapter, Object handler) throws Exception {
     Object outer = dispatch == DispatcherType.FORWARD ? request.getAttribute(ATTRIBUTE) : null;
     request.setAttribute(ATTRIBUTE, this);
     try {
@@ -96,7 +97,7 @@ final class Exchange {
       if (route.budgeted) {
         watch();
       }
-      ModelAndView view = route.adapter.handle(request, response, hooked(handler));
+      ModelAndView view = adapter.handle(request, response, hooked(handler));
       if (!returned) {
         returned(null);
       }
@@ -125,10 +126,13 @@ final class Exchange {
 
   /** The dispatch that writes an async result. */
   static @Nullable ModelAndView resume(
-      Route route, HttpServletRequest request, HttpServletResponse response, Object handler)
+      HandlerAdapter adapter,
+      HttpServletRequest request,
+      HttpServletResponse response,
+      Object handler)
       throws Exception {
     if (!(request.getAttribute(ATTRIBUTE) instanceof Exchange exchange) || exchange.async == null) {
-      return route.adapter.handle(request, response, handler);
+      return adapter.handle(request, response, handler);
     }
     requireNonNull(exchange.async).resumed();
     RequestScope scope = exchange.scope;
@@ -140,7 +144,7 @@ final class Exchange {
       }
     }
     try {
-      return route.adapter.handle(request, response, handler);
+      return adapter.handle(request, response, handler);
     } catch (Exception error) {
       if (ProblemResolver.isUnavailable(error)) {
         return exchange.cutShort(error, response);

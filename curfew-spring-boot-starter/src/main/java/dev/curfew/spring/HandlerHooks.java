@@ -3,7 +3,10 @@ package dev.curfew.spring;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
+import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.MethodParameter;
 import org.springframework.web.bind.support.WebDataBinderFactory;
@@ -21,10 +24,20 @@ import org.springframework.web.servlet.mvc.method.annotation.ServletResponseMeth
  * response that a handler asks for. Requests without an exchange pass straight through.
  */
 final class HandlerHooks {
+  /** Its lists cannot tell, since an application may have wrapped what is in them. */
+  private static final Set<RequestMappingHandlerAdapter> HOOKED =
+      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+
   private HandlerHooks() {}
 
-  /** Edits the lists themselves: what is added in the usual way comes after Spring's own. */
+  /**
+   * Edits the lists themselves: what is added in the usual way comes after Spring's own. An adapter
+   * that several contexts can see is edited once.
+   */
   static void install(RequestMappingHandlerAdapter adapter) {
+    if (!HOOKED.add(adapter)) {
+      return;
+    }
     List<HandlerMethodReturnValueHandler> handlers =
         new ArrayList<>(requireNonNull(adapter.getReturnValueHandlers()));
     handlers.add(0, new ReturnValues(adapter));

@@ -25,12 +25,16 @@ final class Responses {
 
   private Responses() {}
 
-  /** Empties an uncommitted response, but keeps its other headers, such as those for CORS. */
+  /**
+   * Empties an uncommitted response, but keeps its other headers, such as those for CORS. A ban on
+   * storing it stays too: Spring Security writes that once, before an async request has its answer.
+   */
   static void startOver(HttpServletResponse response) {
     Map<String, List<String>> kept = new LinkedHashMap<>();
     for (String name : response.getHeaderNames()) {
-      if (!OF_THE_BODY.contains(name.toLowerCase(Locale.ROOT))) {
-        kept.put(name, List.copyOf(response.getHeaders(name)));
+      List<String> values = List.copyOf(response.getHeaders(name));
+      if (!OF_THE_BODY.contains(name.toLowerCase(Locale.ROOT)) || forbidsStoring(name, values)) {
+        kept.put(name, values);
       }
     }
     response.reset();
@@ -44,5 +48,10 @@ final class Responses {
             }
           }
         });
+  }
+
+  private static boolean forbidsStoring(String name, List<String> values) {
+    return name.equalsIgnoreCase("cache-control")
+        && values.toString().toLowerCase(Locale.ROOT).contains("no-store");
   }
 }

@@ -5,7 +5,6 @@ import jakarta.servlet.http.HttpServletRequest;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import org.springframework.web.servlet.HandlerAdapter;
 import org.springframework.web.servlet.HandlerMapping;
 
 /** What applies to the requests of one handler. */
@@ -13,7 +12,6 @@ final class Route {
   /** Bounded by the handler's mappings, since a method outside the known ones has no name. */
   private record Key(String method, String pattern) {}
 
-  final HandlerAdapter adapter;
   final Style style;
 
   /** Whether a budget was asked for. If not, only the handler's async timeout can give one. */
@@ -24,8 +22,7 @@ final class Route {
   private final WebSupport support;
   private final Map<Key, Curfew> curfews = new ConcurrentHashMap<>();
 
-  Route(HandlerAdapter adapter, Style style, Budgets.Declared declared, WebSupport support) {
-    this.adapter = adapter;
+  Route(Style style, Budgets.Declared declared, WebSupport support) {
     this.style = style;
     this.budgeted = !declared.exempt();
     this.curfew = declared.curfew();

@@ -2,6 +2,7 @@ package dev.curfew.spring;
 
 import dev.curfew.CurfewRuntime;
 import dev.curfew.Registration;
+import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.SmartLifecycle;
@@ -10,6 +11,8 @@ import org.springframework.context.event.ContextClosedEvent;
 /**
  * Makes the runtime global, and closes it between the web server's graceful period and its stop.
  * Requests that are still running are thus stopped while their pools and clients still work.
+ *
+ * <p>A runtime that a child context only inherits is left to the context that it belongs to.
  */
 final class RuntimeLifecycle
     implements SmartLifecycle, ApplicationListener<ContextClosedEvent>, AutoCloseable {
@@ -18,14 +21,15 @@ final class RuntimeLifecycle
 
   private final CurfewRuntime runtime;
   private final ApplicationContext context;
-  private final Registration global;
+  private final @Nullable Registration global;
   private volatile boolean running;
   private volatile boolean closing;
 
   RuntimeLifecycle(CurfewRuntime runtime, ApplicationContext context) {
     this.runtime = runtime;
     this.context = context;
-    this.global = runtime.makeGlobal();
+    boolean inherited = context.getBeanNamesForType(CurfewRuntime.class, true, false).length == 0;
+    this.global = inherited ? null : runtime.makeGlobal();
   }
 
   @Override
@@ -44,7 +48,7 @@ final class RuntimeLifecycle
   @Override
   public void stop() {
     running = false;
-    if (closing) {
+    if (closing && global != null) {
       runtime.close();
     }
   }
@@ -61,6 +65,8 @@ final class RuntimeLifecycle
 
   @Override
   public void close() {
-    global.close();
+    if (global != null) {
+      global.close();
+    }
   }
 }

@@ -16,7 +16,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param timelineSize How many timed-out requests the actuator endpoint keeps.
  */
 @ConfigurationProperties("curfew.telemetry")
-public record TelemetryProperties(
+record TelemetryProperties(
     @DefaultValue("true") boolean metrics,
     @DefaultValue("true") boolean spans,
     @DefaultValue("true") boolean context,
@@ -25,7 +25,7 @@ public record TelemetryProperties(
     @DefaultValue("50") int timelineSize) {
 
   /** Refuses a size below 1. */
-  public TelemetryProperties {
+  TelemetryProperties {
     requirePositive("max-names", maxNames);
     requirePositive("timeline-size", timelineSize);
   }

@@ -13,12 +13,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 import org.springframework.beans.factory.InitializingBean;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.context.annotation.ImportCandidates;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -37,6 +40,9 @@ final class App implements AutoCloseable {
   static final String VIRTUAL = "spring.threads.virtual.enabled=";
 
   static final String TLS = "server.ssl.key-store=" + KEYS;
+
+  /** Spring Security is on the class path, but only an application with this property uses it. */
+  static final String SECURED = "spring.security.user.password=" + PASSWORD;
 
   final ConfigurableApplicationContext context;
   final int port;
@@ -59,6 +65,7 @@ final class App implements AutoCloseable {
                 "logging.level.root=warn",
                 "management.endpoint.health.show-details=always",
                 "spring.datasource.hikari.maximum-pool-size=3",
+                "spring.autoconfigure.exclude=" + (properties.contains(SECURED) ? "" : security()),
                 "shop.budget=PT1S",
                 "curfew.curfews.narrow.budget=1s",
                 "curfew.curfews.narrow.bulkhead=one",
@@ -97,6 +104,12 @@ final class App implements AutoCloseable {
   @Override
   public void close() {
     context.close();
+  }
+
+  private static String security() {
+    return ImportCandidates.load(AutoConfiguration.class, null).getCandidates().stream()
+        .filter(name -> name.contains(".security."))
+        .collect(Collectors.joining(","));
   }
 
   private static SSLContext trustOwnKey() {

@@ -21,6 +21,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.aop.support.AopUtils;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -29,6 +31,7 @@ import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
 import org.springframework.test.context.support.TestPropertySourceUtils;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.client.RestClient;
 
 class StartUpTest {
   @ParameterizedTest
@@ -85,6 +88,17 @@ class StartUpTest {
         .isInstanceOf(RejectedExecutionException.class);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"false", "FALSE", "off", "no", "0", "false "})
+  void aSwitchIsOffHoweverBootLetsThatBeWritten(String off) {
+    try (var context = start(Client.class, "curfew.http.enabled=" + off)) {
+      assertThat(AopUtils.isAopProxy(context.getBean(RestClient.Builder.class))).isFalse();
+    }
+    try (var context = start(Client.class)) {
+      assertThat(AopUtils.isAopProxy(context.getBean(RestClient.Builder.class))).isTrue();
+    }
+  }
+
   @Test
   void thePropertiesHaveMetadataForAnIde() throws IOException {
     List<String> files = new ArrayList<>();
@@ -106,6 +120,13 @@ class StartUpTest {
     context.register(bean, CurfewAutoConfiguration.class, CurfewHttpClientAutoConfiguration.class);
     context.refresh();
     return context;
+  }
+
+  static class Client {
+    @Bean
+    RestClient.Builder builder() {
+      return RestClient.builder();
+    }
   }
 
   static class Carrier {
