@@ -1,76 +1,80 @@
 package dev.curfew.benchmarks;
 
-import dev.curfew.Curfew;
 import dev.curfew.CurfewListener;
-import dev.curfew.CurfewRuntime;
 import dev.curfew.diagnostics.FlightRecorderEvents;
 import dev.curfew.diagnostics.Timeline;
 import dev.curfew.micrometer.CurfewMetrics;
-import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.Timer;
+import dev.curfew.micrometer.CurfewObservations;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import java.time.Duration;
 import java.util.concurrent.TimeUnit;
-import java.util.function.IntSupplier;
+import jdk.jfr.Recording;
+import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
 import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
 
-/** What each listener adds to a {@code call} that finishes in time, beside Micrometer's timer. */
-@BenchmarkMode(Mode.AverageTime)
-@OutputTimeUnit(TimeUnit.NANOSECONDS)
-@Fork(3)
-@Warmup(iterations = 3, time = 400, timeUnit = TimeUnit.MILLISECONDS)
-@Measurement(iterations = 4, time = 300, timeUnit = TimeUnit.MILLISECONDS)
+/** What each listener adds to a tree of scopes, from its opening to its end. */
 @State(Scope.Benchmark)
+@BenchmarkMode(Mode.AverageTime)
+@OutputTimeUnit(TimeUnit.MICROSECONDS)
+@Warmup(iterations = 3, time = 1)
+@Measurement(iterations = 5, time = 500, timeUnit = TimeUnit.MILLISECONDS)
+@Fork(1)
 public class ListenerBenchmark {
-  private static final Curfew STOCK = Curfew.of("stock", Duration.ofSeconds(1));
+  @Param({"none", "metrics", "spans", "timeline", "recorder"})
+  public String listener = "";
 
-  private final MeterRegistry registry = new SimpleMeterRegistry();
-  private final Timer timer = registry.timer("alone");
-  private final Curfew withFlightRecorder = heardBy(new FlightRecorderEvents());
-  private final Curfew withEmptyListener = heardBy(new CurfewListener() {});
-  private final Curfew withMetrics = heardBy(new CurfewMetrics(registry));
-  private final Curfew withTimeline = heardBy(Timeline.ofTimeouts(50));
-  private int result = 7;
+  @Param({"deep:1", "deep:100", "deep:1000", "wide:100", "wide:1000"})
+  public String tree = "";
 
-  @Benchmark
-  public int micrometerTimerAlone() {
-    return timer.record((IntSupplier) () -> result);
+  private Trees trees = new Trees("deep:1", null);
+  private @Nullable Recording recording;
+
+  @Setup
+  public void listen() {
+    trees =
+        new Trees(
+            tree,
+            switch (listener) {
+              case "none" -> null;
+              case "metrics" -> new CurfewMetrics(new SimpleMeterRegistry());
+              case "spans" -> new CurfewObservations(MicrometerBenchmark.observations());
+              case "timeline" -> Timeline.ofTimeouts(50);
+              case "recorder" -> record();
+              default -> throw new IllegalArgumentException("no listener is named " + listener);
+            });
+  }
+
+  @TearDown
+  public void close() {
+    if (recording != null) {
+      recording.close();
+    }
   }
 
   @Benchmark
-  public int noListener() {
-    return STOCK.call(() -> result);
+  public Object inTime() {
+    return trees.inTime();
   }
 
   @Benchmark
-  public int flightRecorder() {
-    return withFlightRecorder.call(() -> result);
+  public Object timedOut() {
+    return trees.timedOut();
   }
 
-  @Benchmark
-  public int emptyListener() {
-    return withEmptyListener.call(() -> result);
-  }
-
-  @Benchmark
-  public int metrics() {
-    return withMetrics.call(() -> result);
-  }
-
-  @Benchmark
-  public int timeline() {
-    return withTimeline.call(() -> result);
-  }
-
-  private static Curfew heardBy(CurfewListener listener) {
-    return STOCK.withRuntime(CurfewRuntime.builder().listener(listener).build());
+  private CurfewListener record() {
+    recording = new Recording();
+    recording.setToDisk(false);
+    recording.start();
+    return new FlightRecorderEvents();
   }
 }

@@ -5,6 +5,7 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.Collectors;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -25,16 +26,27 @@ final class SpringApp implements AutoCloseable {
   private final ConfigurableApplicationContext context;
 
   SpringApp(String container, boolean starter) {
+    this(container, starter, false);
+  }
+
+  /** With the actuator come Boot's request metrics, and the starter's meters and timeline. */
+  SpringApp(String container, boolean starter, boolean actuator) {
     if (!List.of("tomcat", "jetty").contains(container)) {
       throw new IllegalArgumentException(container + " is neither tomcat nor jetty");
     }
     String other = container.equals("tomcat") ? ".jetty." : ".tomcat.";
     String excluded =
         ImportCandidates.load(AutoConfiguration.class, null).getCandidates().stream()
-            .filter(name -> name.contains(other) || (!starter && name.startsWith("dev.curfew.")))
+            .filter(
+                name ->
+                    name.contains(other)
+                        || (!starter && name.startsWith("dev.curfew."))
+                        || (!actuator
+                            && name.matches(
+                                ".*[.](actuate|health|metrics|micrometer|observation)[.].*|.*Observation.*")))
             .collect(Collectors.joining(","));
     context =
-        new SpringApplicationBuilder(Handlers.class)
+        new SpringApplicationBuilder(Handlers.class, Stock.class)
             .properties(
                 "spring.autoconfigure.exclude=" + excluded,
                 "server.address=127.0.0.1",
@@ -42,11 +54,16 @@ final class SpringApp implements AutoCloseable {
                 "server.shutdown=immediate",
                 "server.tomcat.max-keep-alive-requests=-1",
                 "spring.mvc.async.request-timeout=" + BUDGET_MILLIS,
+                "management.endpoints.web.exposure.include=" + (actuator ? "curfew" : ""),
                 "spring.main.banner-mode=off",
                 "logging.level.root=off")
             .run();
     port = context.getEnvironment().getRequiredProperty("local.server.port", Integer.class);
     handlers = context.getBean(Handlers.class);
+  }
+
+  <T> T bean(Class<T> type) {
+    return context.getBean(type);
   }
 
   /** The value at this fraction of the way through the sorted samples. */
@@ -62,6 +79,23 @@ final class SpringApp implements AutoCloseable {
     context.close();
   }
 
+  /** The method with no budget shows what the proxy alone costs. */
+  static class Stock {
+    @Budget("1s")
+    int budgeted(int count) {
+      return count;
+    }
+
+    @Budget("1s")
+    CompletableFuture<Integer> budgetedLater(int count) {
+      return CompletableFuture.completedFuture(count);
+    }
+
+    int plain(int count) {
+      return count;
+    }
+  }
+
   @EnableAutoConfiguration
   @RestController
   static class Handlers {
@@ -72,6 +106,26 @@ final class SpringApp implements AutoCloseable {
     @GetMapping("/trivial")
     String trivial() {
       return "ok";
+    }
+
+    @Budget("1s")
+    @GetMapping("/trivial/callable")
+    Callable<String> trivialCallable() {
+      return this::trivial;
+    }
+
+    @Budget("1s")
+    @GetMapping("/trivial/deferred")
+    DeferredResult<String> trivialDeferred() {
+      DeferredResult<String> result = new DeferredResult<>();
+      result.setResult(trivial());
+      return result;
+    }
+
+    @Budget("1s")
+    @GetMapping("/trivial/future")
+    CompletableFuture<String> trivialFuture() {
+      return CompletableFuture.completedFuture(trivial());
     }
 
     @Budget(BUDGET_MILLIS + "ms")
