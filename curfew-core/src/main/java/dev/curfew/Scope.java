@@ -349,7 +349,8 @@ final class Scope extends Alarm {
       verdict = reason.verdict();
     }
     if (pending > 0) {
-      long now = reason.timeIn(runtime());
+      // An inherited stop can be older than this scope, or than the work that came after its end.
+      long now = phase == ENDED ? runtime().now() : Math.max(openedAt, reason.timeIn(runtime()));
       if (phase != ENDED && !ledgerLocked().resourcesClosed) {
         ledgerLocked().onStopLocked(now);
       }
