@@ -76,4 +76,17 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- One of its variants is StructuredTaskScope, as JDK 25 previews it. -->
+    <profile>
+      <id>jdk-25</id>
+      <activation>
+        <jdk>[25,26)</jdk>
+      </activation>
+      <modules>
+        <module>end-to-end</module>
+      </modules>
+    </profile>
+  </profiles>
 </project>

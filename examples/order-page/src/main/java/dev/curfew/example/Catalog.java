@@ -1,21 +1,19 @@
 package dev.curfew.example;
 
-import dev.curfew.example.backend.CatalogServer;
 import dev.curfew.example.backend.Dependency;
 import dev.curfew.example.backend.Faults;
 import dev.curfew.example.backend.Mode;
-import dev.curfew.http.CurfewHttp;
 import java.io.IOException;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
-import org.springframework.stereotype.Component;
+import java.util.function.UnaryOperator;
 
-/** The blocking HTTP client for stock, price and reviews. Only its construction mentions Curfew. */
-@Component
-class Catalog {
+/** The blocking HTTP client for stock, price and reviews. It does not mention Curfew. */
+public final class Catalog {
   /** The kind of timeout that a client is given once, for all of its uses. */
   static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(10);
 
@@ -25,28 +23,30 @@ class Catalog {
           .proxy(HttpClient.Builder.NO_PROXY)
           .build();
 
-  /** Outside a curfew, as on the orTimeout page, this is the plain client. */
-  private final HttpClient http = CurfewHttp.wrap(plain);
-
-  private final CatalogServer server;
+  private final HttpClient http;
+  private final URI server;
   private final Faults faults;
   private final Workers workers;
 
-  Catalog(CatalogServer server, Faults faults, Workers workers) {
+  /** A client of the server at this address, which sends through what {@code adapter} returns. */
+  public Catalog(URI server, UnaryOperator<HttpClient> adapter, Faults faults, Workers workers) {
+    this.http = adapter.apply(plain);
     this.server = server;
     this.faults = faults;
     this.workers = workers;
   }
 
-  String get(Dependency dependency, int sku) throws IOException, InterruptedException {
+  /** What a service says about an article. */
+  public String get(Dependency dependency, int sku) throws IOException, InterruptedException {
     return get(dependency, sku, REQUEST_TIMEOUT);
   }
 
-  String get(Dependency dependency, int sku, Duration timeout)
+  /** The same, with a timeout for this request. */
+  public String get(Dependency dependency, int sku, Duration timeout)
       throws IOException, InterruptedException {
     HttpRequest request =
-        HttpRequest.newBuilder(server.address(dependency, sku)).timeout(timeout).build();
-    try (Workers.Shift ignored = workers.begin()) {
+        HttpRequest.newBuilder(server.resolve(dependency + "?" + sku)).timeout(timeout).build();
+    try (Workers.Shift ignored = workers.begin(sku)) {
       HttpResponse<String> response =
           faults.mode(dependency) == Mode.STUBBORN
               ? sendStubbornly(request)

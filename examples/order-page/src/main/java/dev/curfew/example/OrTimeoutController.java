@@ -3,10 +3,8 @@ package dev.curfew.example;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.curfew.Bulkhead;
 import dev.curfew.example.Page.Order;
 import dev.curfew.example.backend.Dependency;
-import dev.curfew.spring.Curfews;
 import java.io.IOException;
 import java.net.http.HttpTimeoutException;
 import java.time.Duration;
@@ -34,14 +32,14 @@ import org.springframework.web.bind.annotation.RestController;
  * for each dependency with as many workers and queue places as the bulkhead.
  */
 @RestController
-class OrTimeoutController implements DisposableBean {
+public class OrTimeoutController implements DisposableBean {
   private final Map<Dependency, ExecutorService> pools = new ConcurrentHashMap<>();
-  private final Curfews settings;
+  private final Limits limits;
   private final Orders orders;
   private final Catalog catalog;
 
-  OrTimeoutController(Curfews settings, Orders orders, Catalog catalog) {
-    this.settings = settings;
+  OrTimeoutController(Limits limits, Orders orders, Catalog catalog) {
+    this.limits = limits;
     this.orders = orders;
     this.catalog = catalog;
   }
@@ -75,7 +73,7 @@ class OrTimeoutController implements DisposableBean {
   }
 
   private CompletableFuture<String> ask(Dependency dependency, Order order, boolean tuned) {
-    Duration requestTimeout = tuned ? budget(dependency) : Catalog.REQUEST_TIMEOUT;
+    Duration requestTimeout = tuned ? limits.budget(dependency) : Catalog.REQUEST_TIMEOUT;
     return start(
         dependency,
         () -> {
@@ -93,20 +91,15 @@ class OrTimeoutController implements DisposableBean {
   private <T> CompletableFuture<T> start(Dependency dependency, Supplier<T> work) {
     try {
       return CompletableFuture.supplyAsync(work, pools.computeIfAbsent(dependency, this::newPool))
-          .orTimeout(budget(dependency).toMillis(), MILLISECONDS);
+          .orTimeout(limits.budget(dependency).toMillis(), MILLISECONDS);
     } catch (RejectedExecutionException full) {
       return CompletableFuture.failedFuture(full);
     }
   }
 
-  private Duration budget(Dependency dependency) {
-    return settings.get(dependency.toString()).budget().orElseThrow();
-  }
-
   private ExecutorService newPool(Dependency dependency) {
-    Bulkhead sizes = settings.bulkhead(dependency.toString());
-    int workers = sizes.maxRunning();
+    int workers = limits.workers(dependency);
     return new ThreadPoolExecutor(
-        workers, workers, 0, SECONDS, new ArrayBlockingQueue<>(sizes.maxQueued()));
+        workers, workers, 0, SECONDS, new ArrayBlockingQueue<>(limits.queue(dependency)));
   }
 }

@@ -1,5 +1,8 @@
 package dev.curfew.example;
 
+import dev.curfew.example.backend.CatalogServer;
+import dev.curfew.example.backend.Faults;
+import dev.curfew.http.CurfewHttp;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -9,6 +12,7 @@ import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.convert.ApplicationConversionService;
 import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
 import org.springframework.format.FormatterRegistry;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
@@ -35,6 +39,12 @@ public class OrderPageApplication implements WebMvcConfigurer {
         Ctrl-C stops the service.
         """,
         address);
+  }
+
+  /** Outside a curfew, as on the orTimeout page, the wrapped client is the plain one. */
+  @Bean
+  Catalog catalog(CatalogServer server, Faults faults, Workers workers) {
+    return new Catalog(server.address(), CurfewHttp::wrap, faults, workers);
   }
 
   /** Lets a path say {@code slow} for {@code SLOW}. */

@@ -20,7 +20,7 @@ import org.springframework.web.bind.annotation.RestController;
  */
 @RestController
 @Budget(curfew = "page")
-class OrderPageController {
+public class OrderPageController {
   private final Curfews curfews;
   private final Orders orders;
   private final Catalog catalog;

@@ -9,7 +9,7 @@ import org.springframework.web.server.ResponseStatusException;
 
 /** Looks orders up. It is plain JDBC: the starter has wrapped the data source. */
 @Component
-class Orders {
+public class Orders {
   private final JdbcClient jdbc;
   private final SlowQueries slowQueries;
   private final Workers workers;
@@ -20,8 +20,9 @@ class Orders {
     this.workers = workers;
   }
 
-  Order find(int id) {
-    try (Workers.Shift ignored = workers.begin()) {
+  /** The order with this id. */
+  public Order find(int id) {
+    try (Workers.Shift ignored = workers.begin(id)) {
       slowQueries.stall(id);
       return jdbc.sql("select sku, customer from curfew_demo_orders where id = ?")
           .param(id)

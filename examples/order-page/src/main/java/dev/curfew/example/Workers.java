@@ -1,14 +1,16 @@
 package dev.curfew.example;
 
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import org.springframework.stereotype.Component;
 
 /** Counts the threads inside a call to a dependency, without Curfew and for every page alike. */
 @Component
 public class Workers {
-  private final AtomicInteger busy = new AtomicInteger();
+  private final Map<Thread, Integer> busy = new ConcurrentHashMap<>();
   private final LongAdder nanos = new LongAdder();
 
   /** One thread's time inside one call. */
@@ -19,7 +21,12 @@ public class Workers {
 
   /** How many threads are inside a call. */
   public int busy() {
-    return busy.get();
+    return busy.size();
+  }
+
+  /** The order, or its article, that each of those threads is asking about. */
+  public List<Integer> subjects() {
+    return List.copyOf(busy.values());
   }
 
   /** The time spent inside the calls that have returned. */
@@ -27,12 +34,12 @@ public class Workers {
     return Duration.ofNanos(nanos.sum());
   }
 
-  Shift begin() {
+  Shift begin(int subject) {
     long start = System.nanoTime();
-    busy.incrementAndGet();
+    busy.put(Thread.currentThread(), subject);
     return () -> {
       nanos.add(System.nanoTime() - start);
-      busy.decrementAndGet();
+      busy.remove(Thread.currentThread());
     };
   }
 }

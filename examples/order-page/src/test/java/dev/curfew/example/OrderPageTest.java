@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.curfew.Curfew;
+import dev.curfew.example.backend.CatalogServer;
+import dev.curfew.example.backend.Faults;
 import java.net.http.HttpResponse;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
@@ -68,9 +70,13 @@ class OrderPageTest {
   @Test
   void theWorkStopsWhenTheClientGivesUp() {
     service.set("price", "slow");
+    CatalogServer catalog = service.context.getBean(CatalogServer.class);
+    CompletableFuture<HttpResponse<String>> page = service.waitingFor("price", "/orders/9");
+    await().until(() -> catalog.openRequests().contains(9));
 
-    service.waitingFor("price", "/orders/7").cancel(true);
+    page.cancel(true);
 
+    await().atMost(Faults.STALL.dividedBy(2)).until(() -> !catalog.openRequests().contains(9));
     service.assertWorkEndsBeforeTheStallDoes();
   }
 

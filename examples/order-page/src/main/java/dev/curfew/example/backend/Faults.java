@@ -18,6 +18,12 @@ public class Faults {
   public static final int BROWNOUT_ONE_IN = 4;
 
   private final Map<Dependency, Mode> modes = new ConcurrentHashMap<>();
+  private final Map<Dependency, Duration> serviceTimes = new ConcurrentHashMap<>();
+
+  /** Sets how long a healthy answer takes, which is no time at first. */
+  public void setServiceTime(Dependency dependency, Duration time) {
+    serviceTimes.put(dependency, time);
+  }
 
   /** Applies to the calls that begin from now on. */
   @PutMapping("/faults/{dependency}/{mode}")
@@ -32,9 +38,10 @@ public class Faults {
 
   /** How long the dependency stalls before it answers about this article. */
   public Duration stall(Dependency dependency, int sku) {
+    Duration healthy = serviceTimes.getOrDefault(dependency, Duration.ZERO);
     return switch (mode(dependency)) {
-      case HEALTHY -> Duration.ZERO;
-      case BROWNOUT -> sku % BROWNOUT_ONE_IN == 0 ? STALL : Duration.ZERO;
+      case HEALTHY -> healthy;
+      case BROWNOUT -> sku % BROWNOUT_ONE_IN == 0 ? STALL : healthy;
       case SLOW, STUBBORN -> STALL;
     };
   }

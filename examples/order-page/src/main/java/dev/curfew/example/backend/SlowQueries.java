@@ -8,6 +8,9 @@ import org.springframework.stereotype.Component;
 /** Gives the orders database its faults, with queries that really occupy the server. */
 @Component
 public final class SlowQueries {
+  /** In the server's list of running queries, the order's id follows this. */
+  public static final String LABEL = " -- order ";
+
   private static final String POSTGRES_SLOW = "select pg_sleep(%s / 1000.0)";
   private static final String POSTGRES_STUBBORN =
       """
@@ -38,14 +41,14 @@ public final class SlowQueries {
     }
   }
 
-  /** Runs a query that takes as long as the fault says. A healthy database runs none. */
+  /** Runs a query that takes as long as the fault says, if that is any time at all. */
   public void stall(int order) {
     Duration stall = faults.stall(Dependency.ORDERS, order);
     if (!stall.isZero()) {
       String slow = h2 ? H2_SLOW : POSTGRES_SLOW;
       String stubborn = h2 ? H2_STUBBORN : POSTGRES_STUBBORN;
       String query = faults.mode(Dependency.ORDERS) == Mode.STUBBORN ? stubborn : slow;
-      jdbc.execute(query.formatted(stall.toMillis()));
+      jdbc.execute(query.formatted(stall.toMillis()) + LABEL + order);
     }
   }
 }
