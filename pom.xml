@@ -3,22 +3,22 @@
   xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
 
-  <groupId>dev.curfew</groupId>
+  <!-- Inherited, not imported, because -am builds a parent and does not build an import. -->
+  <parent>
+    <groupId>dev.curfew</groupId>
+    <artifactId>curfew-bom</artifactId>
+    <version>0.1.0</version>
+    <relativePath>curfew-bom/pom.xml</relativePath>
+  </parent>
+
   <artifactId>curfew-parent</artifactId>
-  <version>0.1.0</version>
   <packaging>pom</packaging>
 
   <name>Curfew</name>
   <description>Deadlines that stop the work.</description>
 
-  <licenses>
-    <license>
-      <name>Apache-2.0</name>
-      <url>https://www.apache.org/licenses/LICENSE-2.0.txt</url>
-    </license>
-  </licenses>
-
   <modules>
+    <module>curfew-bom</module>
     <module>curfew-core</module>
     <module>curfew-test</module>
     <module>curfew-jdbc</module>
@@ -30,15 +30,15 @@
     <module>curfew-diagnostics</module>
     <module>curfew-spring-boot-starter</module>
     <module>curfew-scala_2.13</module>
-    <module>tests</module>
-    <module>examples/order-page</module>
-    <module>benchmarks</module>
   </modules>
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
+    <!-- A module that sets this is not published, and gets no flat POM, sources or Javadoc. -->
+    <maven.install.skip>false</maven.install.skip>
+    <apidocs>${project.build.directory}/reports/apidocs</apidocs>
     <!-- Two checks are off: a task's scope logs a failure that nobody took, so a future may be
       ignored, and scopes, threads and errors are compared by identity on purpose. -->
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/.* -Xep:FutureReturnValueIgnored:OFF -Xep:ReferenceEquality:OFF</errorprone>
@@ -46,61 +46,6 @@
 
   <dependencyManagement>
     <dependencies>
-      <dependency>
-        <groupId>dev.curfew</groupId>
-        <artifactId>curfew-core</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.curfew</groupId>
-        <artifactId>curfew-test</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.curfew</groupId>
-        <artifactId>curfew-jdbc</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.curfew</groupId>
-        <artifactId>curfew-http</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.curfew</groupId>
-        <artifactId>curfew-okhttp</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.curfew</groupId>
-        <artifactId>curfew-apache-http</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.curfew</groupId>
-        <artifactId>curfew-grpc</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.curfew</groupId>
-        <artifactId>curfew-micrometer</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.curfew</groupId>
-        <artifactId>curfew-diagnostics</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.curfew</groupId>
-        <artifactId>curfew-spring-boot-starter</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.curfew</groupId>
-        <artifactId>curfew-scala_2.13</artifactId>
-        <version>${project.version}</version>
-      </dependency>
       <dependency>
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>
@@ -151,6 +96,21 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <!-- This also gives a test-only module the target/classes whose absence the compiler plugin
+        3.16.0 reports as an I/O error. -->
+      <resource>
+        <directory>${maven.multiModuleProjectDirectory}</directory>
+        <includes>
+          <include>LICENSE</include>
+        </includes>
+        <targetPath>META-INF</targetPath>
+      </resource>
+    </resources>
+
     <pluginManagement>
       <plugins>
         <plugin>
@@ -217,14 +177,143 @@
         </plugin>
       </plugins>
     </pluginManagement>
+
+    <!-- Sources and Javadoc wait for verify, so that a benchmark's package does not pay for them. -->
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>flatten-maven-plugin</artifactId>
+        <version>1.8.0</version>
+        <executions>
+          <execution>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>flatten</goal>
+            </goals>
+            <configuration>
+              <skip>${maven.install.skip}</skip>
+              <outputDirectory>${project.build.directory}</outputDirectory>
+              <pomElements>
+                <name>resolve</name>
+                <description>resolve</description>
+                <profiles>remove</profiles>
+              </pomElements>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.4.0</version>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar-no-fork</goal>
+            </goals>
+            <configuration>
+              <skipSource>${maven.install.skip}</skipSource>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-resources-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>licence-for-apidocs</id>
+            <phase>verify</phase>
+            <goals>
+              <goal>copy-resources</goal>
+            </goals>
+            <configuration>
+              <skip>${maven.install.skip}</skip>
+              <outputDirectory>${apidocs}/META-INF</outputDirectory>
+              <resources>
+                <resource>
+                  <directory>${maven.multiModuleProjectDirectory}</directory>
+                  <includes>
+                    <include>LICENSE</include>
+                  </includes>
+                </resource>
+              </resources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.12.0</version>
+        <executions>
+          <execution>
+            <id>javadoc</id>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <skip>${maven.install.skip}</skip>
+              <outputDirectory>${project.build.directory}/reports</outputDirectory>
+              <doclint>all,-missing</doclint>
+              <quiet>true</quiet>
+              <locale>en</locale>
+              <detectJavaApiLink>false</detectJavaApiLink>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <!-- The default footer claims a copyright, with all rights reserved. -->
+              <bottom>Curfew ${project.version}, Apache-2.0</bottom>
+              <additionalJOptions>
+                <option>-J-XX:TieredStopAtLevel=1</option>
+                <option>-J-XX:+UseSerialGC</option>
+              </additionalJOptions>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- No installed POM has a parent, so nothing needs this one. -->
+      <plugin>
+        <artifactId>maven-install-plugin</artifactId>
+        <inherited>false</inherited>
+        <configuration>
+          <skip>true</skip>
+        </configuration>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>
+    <!-- ./mvnw install -Dquick builds only what is published, and runs no test. -->
+    <profile>
+      <id>quick</id>
+      <activation>
+        <property>
+          <name>quick</name>
+        </property>
+      </activation>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+      </properties>
+    </profile>
+    <profile>
+      <id>unpublished</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <modules>
+        <module>tests</module>
+        <module>examples/order-page</module>
+        <module>benchmarks</module>
+      </modules>
+    </profile>
     <!-- StructuredTaskScope is a preview API that differs in each JDK. -->
     <profile>
       <id>jdk-25</id>
       <activation>
         <jdk>[25,26)</jdk>
+        <property>
+          <name>!quick</name>
+        </property>
       </activation>
       <modules>
         <module>examples/dashboard</module>

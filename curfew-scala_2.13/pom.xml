@@ -53,6 +53,18 @@
               <goal>testCompile</goal>
             </goals>
           </execution>
+          <!-- Before package, since it runs compile again. Not doc-jar, which is not reproducible. -->
+          <execution>
+            <id>scaladoc</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>doc</goal>
+            </goals>
+            <configuration>
+              <reportOutputDirectory>${project.build.directory}/reports</reportOutputDirectory>
+              <outputDirectory>apidocs</outputDirectory>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>
@@ -64,6 +76,28 @@
             </manifestEntries>
           </archive>
         </configuration>
+        <executions>
+          <execution>
+            <id>scaladoc</id>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration combine.self="override">
+              <classesDirectory>${apidocs}</classesDirectory>
+              <classifier>javadoc</classifier>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>javadoc</id>
+            <phase>none</phase>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

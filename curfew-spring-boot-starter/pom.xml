@@ -137,6 +137,13 @@
           </archive>
         </configuration>
       </plugin>
+      <!-- On the class path, as the compiler has it. -->
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration>
+          <legacyMode>true</legacyMode>
+        </configuration>
+      </plugin>
     </plugins>
   </build>
 </project>
