@@ -114,10 +114,6 @@
     <pluginManagement>
       <plugins>
         <plugin>
-          <artifactId>maven-clean-plugin</artifactId>
-          <version>3.5.0</version>
-        </plugin>
-        <plugin>
           <artifactId>maven-resources-plugin</artifactId>
           <version>3.5.0</version>
         </plugin>
@@ -153,17 +149,12 @@
           <version>3.5.1</version>
         </plugin>
         <plugin>
-          <artifactId>maven-install-plugin</artifactId>
-          <version>3.2.0</version>
-        </plugin>
-        <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.11.0</version>
         </plugin>
         <plugin>
           <groupId>com.diffplug.spotless</groupId>
           <artifactId>spotless-maven-plugin</artifactId>
-          <version>3.11.0</version>
           <configuration>
             <java>
               <includes>
@@ -183,24 +174,12 @@
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>flatten-maven-plugin</artifactId>
-        <version>1.8.0</version>
-        <executions>
-          <execution>
-            <phase>prepare-package</phase>
-            <goals>
-              <goal>flatten</goal>
-            </goals>
-            <configuration>
-              <skip>${maven.install.skip}</skip>
-              <outputDirectory>${project.build.directory}</outputDirectory>
-              <pomElements>
-                <name>resolve</name>
-                <description>resolve</description>
-                <profiles>remove</profiles>
-              </pomElements>
-            </configuration>
-          </execution>
-        </executions>
+        <configuration>
+          <skip>${maven.install.skip}</skip>
+          <pomElements>
+            <dependencyManagement>remove</dependencyManagement>
+          </pomElements>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-source-plugin</artifactId>

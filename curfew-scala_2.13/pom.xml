@@ -63,6 +63,10 @@
             <configuration>
               <reportOutputDirectory>${project.build.directory}/reports</reportOutputDirectory>
               <outputDirectory>apidocs</outputDirectory>
+              <jvmArgs>
+                <arg>-XX:TieredStopAtLevel=1</arg>
+                <arg>-XX:+UseSerialGC</arg>
+              </jvmArgs>
             </configuration>
           </execution>
         </executions>
