@@ -31,9 +31,9 @@ final class StallingConnection {
   private static final int MAX_HEADERS = 200;
 
   private static final String OK = "HTTP/1.1 200 OK\r\n";
-  private static final String LENGTH = "Content-Length: " + BODY.length() + "\r\n\r\n";
+  private static final String LENGTH = length(BODY);
   private static final String CHUNKED = "Transfer-Encoding: chunked\r\n\r\n";
-  private static final String NO_BODY = "Content-Length: 0\r\n\r\n";
+  private static final String NO_BODY = length("");
   private static final String LAST_CHUNK = "0\r\n\r\n";
   private static final String BIG_CHUNK = "2000\r\n" + "x".repeat(0x2000) + "\r\n";
 
@@ -81,14 +81,16 @@ final class StallingConnection {
       URI location = URI.create(URLDecoder.decode(target.substring(REDIRECT.length()), UTF_8));
       write("HTTP/1.1 307 Temporary Redirect\r\nLocation: " + location + "\r\n" + NO_BODY);
     } else {
-      play(reply, !request.method().equals("HEAD"));
+      play(reply, request);
     }
   }
 
-  private void play(Reply reply, boolean withBody) throws IOException {
-    String end = LENGTH + (withBody ? BODY : "");
+  private void play(Reply reply, Request request) throws IOException {
+    boolean withBody = !request.method().equals("HEAD");
+    String body = reply == Reply.ECHO ? request.target().replaceFirst("[^?]*\\??", "") : BODY;
+    String end = length(body) + (withBody ? body : "");
     switch (reply) {
-      case OK, STALL_IN_UPLOAD -> write(OK + end);
+      case OK, ECHO, STALL_IN_UPLOAD -> write(OK + end);
       case RETRY_LATER -> write("HTTP/1.1 503 Unavailable\r\nRetry-After: 3600\r\n" + NO_BODY);
       case STALL_BEFORE_HEADERS -> slowly("", "", OK + end);
       case DRIP_HEADERS -> slowly(OK + "Drip: x", "x", "\r\n" + end);
@@ -107,6 +109,11 @@ final class StallingConnection {
       case STALL_IN_BODY -> slowly(OK + LENGTH + BODY.charAt(0), "", BODY.substring(1));
       case STALL_IN_UNFRAMED_BODY -> {
         slowly(OK + "Connection: close\r\n\r\n" + BODY.charAt(0), "", BODY.substring(1));
+        socket.close();
+      }
+      case RESET_IN_BODY -> {
+        write(OK + LENGTH + BODY.charAt(0));
+        socket.setSoLinger(true, 0);
         socket.close();
       }
       case DRIP_BODY -> slowly(OK + CHUNKED, "1\r\nx\r\n", LAST_CHUNK);
@@ -133,6 +140,10 @@ final class StallingConnection {
     }
     socket.setSoTimeout(0);
     write(end);
+  }
+
+  private static String length(String body) {
+    return "Content-Length: " + body.length() + "\r\n\r\n";
   }
 
   private Request readHead() throws IOException {

@@ -39,6 +39,12 @@ public final class StallingServer implements AutoCloseable {
   public enum Reply {
     /** 200 at once. */
     OK,
+    /**
+     * 200 at once, with the URI's query as its body, so that a reply can be matched to its call.
+     */
+    ECHO,
+    /** Resets the connection after the first byte of a body. */
+    RESET_IN_BODY,
     /** 503 at once, with a {@code Retry-After} of an hour. */
     RETRY_LATER,
     /** Reads none of the request's body. It can see a hang-up only after {@link #resume()}. */

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.net.SocketException;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -32,6 +33,22 @@ class StallingServerTest {
   void aClientThatLeavesDuringAStallHasHungUp() throws IOException {
     assertThat(exchange("GET /STALL_IN_BODY HTTP/1.1\r\n\r\n")).endsWith("\r\n\r\nc");
     server.awaitHangUps(1);
+  }
+
+  @Test
+  void anEchoHasTheQueryAsItsBody() throws IOException {
+    String ok = "HTTP/1.1 200 OK\r\nContent-Length: ";
+    assertThat(exchange("GET /ECHO?a=1?b HTTP/1.1\r\n\r\nGET /ECHO HTTP/1.1\r\n\r\n"))
+        .isEqualTo(ok + "5\r\n\r\na=1?b" + ok + "0\r\n\r\n");
+  }
+
+  @Test
+  void aResetIsAnErrorToTheClientAndNotItsHangUp() throws IOException {
+    try (Socket socket = connect()) {
+      socket.getOutputStream().write("GET /RESET_IN_BODY HTTP/1.1\r\n\r\n".getBytes(US_ASCII));
+      assertThatThrownBy(socket.getInputStream()::readAllBytes).isInstanceOf(SocketException.class);
+    }
+    assertThat(server.hangUps()).isZero();
   }
 
   @Test
