@@ -19,6 +19,7 @@
     <module>http</module>
     <module>services</module>
     <module>scala3</module>
+    <module>soak</module>
     <module>spring</module>
   </modules>
 
