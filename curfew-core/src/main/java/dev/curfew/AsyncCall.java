@@ -72,7 +72,7 @@ final class AsyncCall<T extends @Nullable Object> extends Member
   private void conclude(T value, @Nullable Throwable error) {
     Scope scope = task.scope;
     if (stage instanceof Task<?> inner) {
-      Stages.awaitEnd(inner, scope);
+      Stages.awaitEnd(inner.scope, scope);
       task.parts = inner.parts;
     }
     if (error == null) {
@@ -83,6 +83,9 @@ final class AsyncCall<T extends @Nullable Object> extends Member
       } else {
         Answers.fail(task, this, error, Outcome.of(null, error));
       }
+    } else if (stage instanceof Hedge.Attempts
+        && Outcome.of(null, error) instanceof Outcome.Rejected<?> rejected) {
+      Answers.fail(task, this, error, rejected); // a hedge has no work but its attempts
     } else {
       Answers.fail(task, this, error, Failures.ofWork(error));
     }

@@ -22,7 +22,7 @@ final class Awaiting {
       return task.outcomeNow();
     }
     // A settle gives up by itself at the same moment, and its partial results are the point.
-    if (current == null || !keepReserve || Settle.owns(task.scope)) {
+    if (current == null || !keepReserve || Settle.givesUpFor(task.scope, current)) {
       await(task, current, NEVER, false);
       return task.outcomeNow();
     }

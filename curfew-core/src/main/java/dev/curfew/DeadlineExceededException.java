@@ -54,8 +54,8 @@ public final class DeadlineExceededException extends RuntimeException {
   }
 
   /** For a task's answer. The stack of a stop thread says nothing, and costs most of a timeout. */
-  static DeadlineExceededException untraced(Stop stop, Scope scope) {
-    return new DeadlineExceededException(stop, scope, scope.started(), null, false);
+  static DeadlineExceededException untraced(Stop stop, Scope scope, boolean started) {
+    return new DeadlineExceededException(stop, scope, started, null, false);
   }
 
   /** This timeout once it has come out of work that did run. Others may hold the original. */

@@ -26,16 +26,17 @@ final class Ending {
   /**
    * Releases a task's work and answers it. The end comes first if it is only bookkeeping, so that
    * the caller finds the permit back. Closing a resource can block, so the answer does not wait for
-   * that.
+   * that; nor does the closing wait long for the answer's callbacks.
    */
   static void releaseAndAnswer(Scope scope, @Nullable Throwable failure, Runnable answer) {
     Scope next = releaseWork(scope, failure);
-    if (next == scope && Objects.requireNonNull(scope.ledger).resourcesClosed) {
-      next = close(scope, answer);
-    } else {
+    if (next == null) {
       answer.run();
+    } else if (next == scope && Objects.requireNonNull(scope.ledger).resourcesClosed) {
+      closeUpwards(close(scope, answer));
+    } else {
+      Steps.run(scope, List.of(answer, () -> closeUpwards(next)));
     }
-    closeUpwards(next);
   }
 
   /** Releases the work of a call, which is answered by returning. */
@@ -151,7 +152,7 @@ final class Ending {
 
   private static void announce(Scope scope, Ledger ledger) {
     if (ledger.loggedAsStraggler) {
-      Log.always(Level.INFO, "A straggler has ended: " + new Report(scope));
+      Log.always(Level.INFO, () -> "A straggler has ended: " + new Report(scope));
     }
     CurfewListener listener = ledger.hadTrouble() ? Listeners.forStops(scope) : ledger.listener;
     if (listener != null) {

@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 final class Failures {
   private static final int MAX_WRAPPERS = 64;
 
+  private static final int CROWD = 1000;
+
   private Failures() {}
 
   /** Peels off what futures wrap around an error. A Curfew timeout comes out unchecked. */
@@ -64,6 +66,15 @@ final class Failures {
     return outcome instanceof Outcome.Failed && misleading ? new NestedFailure(error) : error;
   }
 
+  /** Passes a stage's error on, but never as a timeout that says that nothing has run. */
+  @SuppressWarnings("TypeParameterUnusedInFormals") // it stands for a stage's function
+  static <T extends @Nullable Object> T rethrowAsStarted(Throwable error) {
+    if (unwrap(error) instanceof DeadlineExceededException timeout && !timeout.started()) {
+      throw new CompletionException(new TaskTimeout(timeout.escaped()));
+    }
+    throw error instanceof CompletionException wrapped ? wrapped : new CompletionException(error);
+  }
+
   /** What a stopped scope throws, given what its work threw after the stop. */
   static RuntimeException stopped(Scope scope, Stop stop, @Nullable Throwable late) {
     if (late == null || !stop.explains(late)) {
@@ -96,6 +107,14 @@ final class Failures {
     }
     Thread.currentThread().interrupt();
     return interrupted(scope, error);
+  }
+
+  /**
+   * Ask before attaching a batch of errors. One that is shared, as a cached failure is, would
+   * otherwise collect those of every caller without end.
+   */
+  static boolean hasRoom(Throwable error) {
+    return error.getSuppressed().length < CROWD;
   }
 
   /** Adds to an error's suppressed exceptions, unless that would repeat the error itself. */

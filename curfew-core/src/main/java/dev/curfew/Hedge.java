@@ -51,7 +51,7 @@ public final class Hedge {
   }
 
   /** The answer of whichever attempts there turn out to be. */
-  private final class Attempts<T extends @Nullable Object> extends CompletableFuture<T> {
+  final class Attempts<T extends @Nullable Object> extends CompletableFuture<T> {
     private final Curfew curfew;
     private final Callable<? extends T> work;
 
@@ -81,10 +81,22 @@ public final class Hedge {
     private void hedge(Scope scope, Task<T> first) {
       if (chosen.compareAndSet(false, true)) {
         boolean second = scope.stop == null && !first.scope.committed && allowance.spend();
-        Task<T> answer =
-            second ? Tasks.<T>any(List.of(first, curfew.forAttempt(true).<T>fork(work))) : first;
-        Stages.<T>listen(answer, this::relay);
+        if (second) {
+          Task<T> either = Tasks.<T>any(List.of(first, curfew.forAttempt(true).<T>fork(work)));
+          Stages.<T>listen(either, (value, error) -> relayUnlessRefused(value, error, first));
+        } else {
+          Stages.<T>listen(first, this::relay);
+        }
       }
+    }
+
+    /** That there was no room for the second attempt says nothing of why the first failed. */
+    private boolean relayUnlessRefused(T value, @Nullable Throwable error, Task<T> first) {
+      if (error != null && Failures.unwrap(error) instanceof Refusal) {
+        Stages.<T>listen(first, this::relay);
+        return true;
+      }
+      return relay(value, error);
     }
 
     private boolean relay(T value, @Nullable Throwable error) {

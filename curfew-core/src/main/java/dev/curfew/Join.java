@@ -142,7 +142,7 @@ abstract class Join<T extends @Nullable Object, R extends @Nullable Object> exte
           stopInput(input, stop, steps);
         }
         if (input instanceof Task<?> own) {
-          Stages.awaitEnd(own, scope);
+          Stages.awaitEnd(own.scope, scope);
         }
       }
     }

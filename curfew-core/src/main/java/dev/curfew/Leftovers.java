@@ -42,7 +42,7 @@ final class Leftovers {
   /** What the answer has: values, which are never discarded, or a failure, to attach others to. */
   void beside(List<Result> used, @Nullable Throwable failure) {
     this.used = used;
-    this.failure = failure;
+    this.failure = failure != null && Failures.hasRoom(failure) ? failure : null;
   }
 
   void addSteps(List<Runnable> steps) {

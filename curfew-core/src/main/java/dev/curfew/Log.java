@@ -30,8 +30,12 @@ final class Log {
     SHARED.write(level, message, error);
   }
 
-  static void always(Level level, String message) {
-    Lazy.LOGGER.log(level, message);
+  static void always(Level level, Supplier<String> message) {
+    try {
+      Lazy.LOGGER.log(level, message.get());
+    } catch (Throwable e) {
+      // As in write.
+    }
   }
 
   /** Keeps a user's text on one line, so that it cannot pass for another log entry. */
@@ -50,13 +54,17 @@ final class Log {
 
   /** Writes a message unless the window is full. Returns whether it did. */
   boolean write(Level level, Supplier<String> message, @Nullable Throwable error) {
-    long skippedBefore = Lazy.LOGGER.isLoggable(level) ? admit() : -1;
-    if (skippedBefore < 0) {
-      return false;
+    try {
+      long skippedBefore = Lazy.LOGGER.isLoggable(level) ? admit() : -1;
+      if (skippedBefore < 0) {
+        return false;
+      }
+      String note = skippedBefore == 0 ? "" : " (" + skippedBefore + " earlier messages left out)";
+      Lazy.LOGGER.log(level, message.get() + note, error);
+      return true;
+    } catch (Throwable e) {
+      return false; // there is nowhere left to tell, and the caller may have a task to answer
     }
-    String note = skippedBefore == 0 ? "" : " (" + skippedBefore + " earlier messages left out)";
-    Lazy.LOGGER.log(level, message.get() + note, error);
-    return true;
   }
 
   /** The number of messages skipped since the last one written, or -1 to skip this one too. */

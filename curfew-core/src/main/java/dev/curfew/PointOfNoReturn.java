@@ -2,7 +2,14 @@ package dev.curfew;
 
 /** Commits a scope, and with it the calls around it on this thread. */
 final class PointOfNoReturn {
+  private static final ThreadLocal<long[]> PASSES = ThreadLocal.withInitial(() -> new long[1]);
+
   private PointOfNoReturn() {}
+
+  /** How often this thread has passed one. A retry with no scope of its own goes by this. */
+  static long passesOnThisThread() {
+    return PASSES.get()[0];
+  }
 
   /** Returns false if it is too late. */
   static boolean pass(Scope scope) {
@@ -23,6 +30,7 @@ final class PointOfNoReturn {
     Frame own = scope.committed ? Frame.workingFor(scope, top) : null;
     if (own != null) {
       Interrupts.takeBackBelow(own);
+      PASSES.get()[0]++;
     }
     return scope.committed;
   }

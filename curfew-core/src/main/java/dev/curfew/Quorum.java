@@ -91,6 +91,9 @@ final class Quorum<T extends @Nullable Object, R extends @Nullable Object> exten
       if (first == null) {
         first =
             outcome instanceof Outcome.Cancelled ? Outcome.of(null, error) : Failures.ofWork(error);
+        if (!Failures.hasRoom(Failures.errorOf(first))) {
+          break;
+        }
         Collections.addAll(attached, Failures.errorOf(first).getSuppressed());
       } else if (attached.add(error)) {
         Failures.attach(Failures.errorOf(first), error);

@@ -82,7 +82,7 @@ public final class Retry {
   /**
    * Runs work on this thread until it succeeds. For a limit on each attempt, call a curfew inside
    * the work. Never retried are a stop of the current scope, an interrupt, an {@link Error}, and
-   * anything once the scope is past its point of no return.
+   * anything once the scope, or a call inside the work, is past its point of no return.
    *
    * <p>The last failure is thrown, with up to 16 before it as suppressed exceptions.
    *
@@ -92,6 +92,7 @@ public final class Retry {
   public <T extends @Nullable Object, X extends Exception> T call(Work<T, X> work) throws X {
     Require.present(work, "work");
     Scope scope = Frame.currentScope();
+    long passes = PointOfNoReturn.passesOnThisThread();
     allowance.earn();
     ArrayDeque<Exception> earlier = null;
     try {
@@ -101,7 +102,8 @@ public final class Retry {
         try {
           return work.run();
         } catch (Exception failure) {
-          long retryAt = timeOfRetry(scope, failure, attempt, pause);
+          boolean last = attempt == maxAttempts || PointOfNoReturn.passesOnThisThread() != passes;
+          long retryAt = timeOfRetry(scope, failure, last, pause);
           earlier = earlier == null ? new ArrayDeque<>() : earlier;
           if (earlier.size() == FAILURES_KEPT) {
             earlier.removeFirst();
@@ -111,14 +113,16 @@ public final class Retry {
           pause = Math.min(longestPause, Nanos.plus(pause, pause));
         }
       }
-    } catch (Throwable last) {
-      Throwable thrown = Failures.keepInterrupt(scope, last);
+    } catch (Throwable error) {
+      Throwable thrown = Failures.keepInterrupt(scope, error);
       if (earlier != null) {
         if (thrown instanceof DeadlineExceededException timeout) {
           thrown = timeout.escaped();
         }
-        for (Exception failure : earlier) {
-          Failures.attach(thrown, failure);
+        if (Failures.hasRoom(thrown)) {
+          for (Exception failure : earlier) {
+            Failures.attach(thrown, failure);
+          }
         }
       }
       throw Failures.<X>asDeclared(thrown);
@@ -126,13 +130,13 @@ public final class Retry {
   }
 
   /** Throws what the caller should get if there is to be no retry. */
-  private long timeOfRetry(@Nullable Scope scope, Exception failure, int attempt, long pause)
+  private long timeOfRetry(@Nullable Scope scope, Exception failure, boolean last, long pause)
       throws Exception {
     Stop stop = scope == null ? null : scope.poll();
     if (scope != null && stop != null) {
       throw Failures.stopped(scope, stop, failure);
     }
-    if (attempt == maxAttempts
+    if (last
         || failure instanceof InterruptedException
         || Thread.currentThread().isInterrupted()
         || (scope != null && scope.committed)

@@ -217,7 +217,7 @@ final class Scope extends Alarm {
   private Decision decideLocked(Member work, Verdict result) {
     removeLocked(work);
     // An executor can throw and still run the job. Work that has started is past refusing.
-    if (verdict != null || (started && result == Verdict.REJECTED)) {
+    if (verdict != null || (started && work instanceof Launch)) {
       return Decision.LOST;
     }
     verdict = result;
@@ -423,10 +423,14 @@ final class Scope extends Alarm {
     return releaseLocked();
   }
 
-  /** Records that the end of some work could not be seen. */
+  /** Records that the end of some work could not be seen, in the nearest scope still to end. */
   void doubtLocked(String why) {
-    if (phase != ENDED && ledgerLocked().doubt == null) {
-      ledgerLocked().doubt = why;
+    Scope open = this;
+    while (open != null && open.phase == ENDED) {
+      open = open.parent;
+    }
+    if (open != null && open.ledgerLocked().doubt == null) {
+      open.ledgerLocked().doubt = why;
     }
   }
 
@@ -439,6 +443,7 @@ final class Scope extends Alarm {
       if (scope.phase == OPEN && scope.ledger != null) {
         scope.phase = CLOSING;
         scope.pending = 1;
+        Stragglers.onClosingLocked(scope);
         return scope;
       }
       PHASE.setRelease(scope, ENDED);

@@ -39,8 +39,9 @@ final class Settle<T extends @Nullable Object> extends Join<T, List<Outcome<T>>>
     return settle.start();
   }
 
-  static boolean owns(Scope scope) {
-    return scope.curfew == CURFEW;
+  /** Whether a scope is that of a settle which keeps the reserve of {@code waiting}. */
+  static boolean givesUpFor(Scope scope, Scope waiting) {
+    return scope.curfew == CURFEW && scope.parent == waiting;
   }
 
   @Override
@@ -76,7 +77,8 @@ final class Settle<T extends @Nullable Object> extends Join<T, List<Outcome<T>>>
   /** Only a task that the stop has reached can be known not to have started. */
   private Outcome<T> givenUp(CompletionStage<?> input, Stop stop) {
     Scope work = input instanceof Task<?> task ? task.scope : scope;
-    boolean started = work.stop == null || work.started();
+    boolean derived = input instanceof Task<?> task && task.derived;
+    boolean started = derived || work.stop == null || work.started();
     return new Outcome.TimedOut<>(new DeadlineExceededException(stop, work, started, null));
   }
 }

@@ -35,12 +35,12 @@ abstract sealed class Stage<T extends @Nullable Object> extends CompletableFutur
   }
 
   private <U> Task<U> then(CompletableFuture<U> inner) {
-    return relay(inner, task().upstream());
+    return relay(inner, task().upstream(), false);
   }
 
   private <U> Task<U> with(CompletionStage<?> other, CompletableFuture<U> inner) {
     Upstream second = other instanceof Task<?> task ? task.upstream() : null;
-    return relay(adopt(inner), Upstream.both(task().upstream(), second));
+    return relay(adopt(inner), Upstream.both(task().upstream(), second), true);
   }
 
   /** If only the other stage of an "either" is done, the JDK derives the result from that one. */
@@ -58,20 +58,27 @@ abstract sealed class Stage<T extends @Nullable Object> extends CompletableFutur
       Function<? super A, ? extends CompletionStage<U>> fn,
       Function<Function<A, CompletionStage<U>>, CompletableFuture<U>> attach) {
     Upstream work = Upstream.both(task().upstream(), null);
-    return relay(attach.apply(here().composing(fn, work)), work);
+    return relay(attach.apply(here().composing(fn, work)), work, true);
   }
 
-  private static <U> Task<U> relay(CompletableFuture<U> inner, @Nullable Upstream work) {
+  /**
+   * The future that the caller gets.
+   *
+   * @param mixed whether the stage stands for more than one piece of work. One of them may then
+   *     have run, though the one that timed out had not started.
+   */
+  private static <U> Task<U> relay(
+      CompletableFuture<U> inner, @Nullable Upstream work, boolean mixed) {
     if (inner.isDone() && !inner.isCompletedExceptionally()) {
       return (Task<U>) inner; // the function has run
     }
-    Task<U> relay = ((Stage<U>) inner).relay();
+    Task<U> relay = ((Stage<U>) inner).relay(mixed);
     relay.follow(work);
     return relay;
   }
 
-  private Task<T> relay() {
-    return (Task<T>) super.copy();
+  private Task<T> relay(boolean mixed) {
+    return (Task<T>) (mixed ? super.exceptionally(Failures::rethrowAsStarted) : super.copy());
   }
 
   @Override

@@ -29,9 +29,8 @@ final class Stages {
         });
   }
 
-  /** Keeps a scope from ending before a task has. Its own children already do. */
-  static void awaitEnd(Task<?> task, Scope scope) {
-    Scope other = task.scope;
+  /** Keeps a scope from ending before another has. Its own children already do. */
+  static void awaitEnd(Scope other, Scope scope) {
     if (other.parent == scope || other.endedBeyondDoubt()) {
       return;
     }

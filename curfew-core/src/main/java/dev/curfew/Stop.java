@@ -94,12 +94,12 @@ final class Stop {
         : new DeadlineExceededException(this, scope, scope.started(), late);
   }
 
-  /** This stop as what a scope's task fails with. */
-  Throwable toAnswer(Scope scope) {
+  /** This stop as what a task fails with. */
+  Throwable toAnswer(Scope scope, boolean started) {
     return cause == Cause.CANCEL
         ? toException(scope, null)
         : Failures.forFuture(
-            new Outcome.TimedOut<>(DeadlineExceededException.untraced(this, scope)));
+            new Outcome.TimedOut<>(DeadlineExceededException.untraced(this, scope, started)));
   }
 
   /** Whether an exception is only this stop, come back out of the work. */

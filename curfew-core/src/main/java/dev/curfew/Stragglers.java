@@ -22,6 +22,13 @@ final class Stragglers {
     }
   }
 
+  /** Resources that are closed after the grace period, behind a straggler, get one of their own. */
+  static void onClosingLocked(Scope scope) {
+    if (scope.stop != null && scope.due == Nanos.NEVER && scope.ledgerLocked().resources != null) {
+      scope.wheel.arm(scope, Nanos.plus(scope.runtime().now(), scope.runtime().grace));
+    }
+  }
+
   /** Reports work that is left at shutdown, unless it has been reported already. */
   static void onShutdown(Scope scope) {
     boolean first =

@@ -240,7 +240,8 @@ public final class Task<T extends @Nullable Object> extends Stage<T> {
   }
 
   private boolean answerWith(Stop stop) {
-    return !isDone() && answerExceptionally(stop.toAnswer(scope));
+    // A derived stage is answered before its work is stopped, so that may yet start.
+    return !isDone() && answerExceptionally(stop.toAnswer(scope, derived || scope.started()));
   }
 
   // Reading the answer

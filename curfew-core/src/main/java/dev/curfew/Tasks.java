@@ -11,9 +11,10 @@ import org.jspecify.annotations.Nullable;
  * the successes that it leaves out go to their discard action. So pass a {@link Task#copy()} of a
  * task that others need too.
  *
- * <p>A result fails with the first failure, and carries the others as suppressed exceptions. The
- * failures behind a successful result are the late errors of its report. The result is a child of
- * the current scope, and its {@link Task#ended()} covers the inputs.
+ * <p>A result fails with the first failure, and carries the others as suppressed exceptions. What
+ * the work of other inputs threw behind a successful result is in the late errors of its report. A
+ * derived stage has the discard action of the task at the head of its chain. The result is a child
+ * of the current scope, and its {@link Task#ended()} covers the inputs.
  */
 public final class Tasks {
   private Tasks() {}

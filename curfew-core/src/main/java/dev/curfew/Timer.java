@@ -2,9 +2,11 @@ package dev.curfew;
 
 import static dev.curfew.Nanos.NEVER;
 
+import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +19,12 @@ import org.jspecify.annotations.Nullable;
 final class Timer {
   /** Alarms closer together than this share one wake-up. */
   private static final long SHORTEST_SLEEP = 100_000;
+
+  private static final long PAUSE_AFTER_FAILURE = 1_000_000;
+
+  /** Made beforehand, since there may be no memory for it when it is needed. */
+  @SuppressWarnings("UnnecessaryLambda")
+  private static final Supplier<String> FAILED = () -> "The timer failed, and goes on";
 
   private final CurfewRuntime runtime;
   private final Wheel[] wheels = new Wheel[Stripe.COUNT];
@@ -73,6 +81,18 @@ final class Timer {
   }
 
   private void run() {
+    while (true) {
+      try {
+        turnUntilIdle();
+        return;
+      } catch (Throwable e) { // a passing shortage of memory must not end every deadline
+        Log.limited(Level.ERROR, FAILED, e);
+        LockSupport.parkNanos(this, PAUSE_AFTER_FAILURE);
+      }
+    }
+  }
+
+  private void turnUntilIdle() {
     long lastIdleCheck = runtime.now();
     while (true) {
       woken = false;

@@ -56,7 +56,7 @@ final class Upstream {
   /**
    * Stops all the work upstream, without running any task's callbacks. Returns those tasks.
    *
-   * @param stopper see {@link Stages#abandon}
+   * @param stopper the scope whose end is to cover that work; see {@link Stages#abandon}
    */
   List<Task<?>> stop(Stop reason, @Nullable Scope stopper) {
     List<Scope> scopes = new ArrayList<>();
@@ -76,6 +76,9 @@ final class Upstream {
     }
     List<Task<?>> stopped = new ArrayList<>();
     scopes.forEach(work -> addIfPresent(work.stopUnanswered(reason, false), stopped));
+    if (stopper != null) {
+      stopped.forEach(task -> Stages.awaitEnd(task.scope, stopper));
+    }
     futures.forEach(future -> Stages.abandon(future, reason, stopper));
     return stopped;
   }
