@@ -13,6 +13,18 @@
   <description>Runs the examples of the docs, and checks what they say of the modules.</description>
 
   <dependencies>
+    <!-- For the list of its properties. -->
+    <dependency>
+      <groupId>dev.curfew</groupId>
+      <artifactId>curfew-spring-boot-starter</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>tools.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>3.1.8</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>

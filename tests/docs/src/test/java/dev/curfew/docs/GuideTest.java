@@ -38,6 +38,22 @@ class GuideTest {
   private final AtomicInteger calls = new AtomicInteger();
 
   @Test
+  void aCallTimesOutWithTheMessageThatTheGuideShows(ManualClock clock) {
+    Task<String> request = Curfew.inherit("request").fork(this::stock);
+    stockService.awaitArrivals(1);
+
+    clock.advance(Duration.ofMillis(300));
+
+    String message = request.awaitOutcome().failure().orElseThrow().getMessage();
+    assertThat(Pages.read(Pages.page("docs/guide.md"))).contains("```text\n" + message + "\n```");
+  }
+
+  private String stock() throws InterruptedException {
+    String stock = STOCK.call(this::queryStock);
+    return stock;
+  }
+
+  @Test
   void onlyTheFirstCallChangesAndTheWorkStops(ManualClock clock) {
     Executor pool = job -> new Thread(job).start();
     Curfew lookup = Curfew.inherit("stock").withExecutor(pool);

@@ -1,13 +1,14 @@
 package dev.curfew.docs;
 
+import static dev.curfew.docs.Pages.matches;
+import static dev.curfew.docs.Pages.page;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.regex.Pattern;
+import java.util.Locale;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -16,15 +17,16 @@ import org.junit.jupiter.api.Test;
  * somewhere.
  */
 class SnippetsTest {
-  private static final Path ROOT = Path.of("../..").toAbsolutePath().normalize();
-  private static final Pattern SNIPPET = Pattern.compile("(?s)```(?:java|scala)\n(.*?)```");
-  private static final Pattern LINK = Pattern.compile("]\\((?!https?:|#)([^)#]+)");
+  private static final String SNIPPET = "(?s)```(?:java|scala)\n(.*?)```";
+  private static final String LINK = "]\\((?!https?:)([^)]+)";
 
   @Test
   void everySnippetIsInASourceFile() throws IOException {
     List<String> sources =
-        files(".*/src/.*\\.(java|scala)").stream().map(file -> code(read(file))).toList();
-    List<String> snippets = pages().stream().flatMap(page -> matches(SNIPPET, page)).toList();
+        Pages.files(".*/src/.*\\.(java|scala)").stream()
+            .map(file -> code(Pages.read(file)))
+            .toList();
+    List<String> snippets = Pages.all().stream().flatMap(page -> matches(SNIPPET, page)).toList();
 
     assertThat(snippets).isNotEmpty();
     assertThat(snippets.stream().filter(snippet -> !isIn(sources, code(snippet))))
@@ -33,10 +35,37 @@ class SnippetsTest {
   }
 
   @Test
-  void everyLinkLeadsToAFile() throws IOException {
-    assertThat(pages().stream().flatMap(page -> matches(LINK, page).map(page::resolveSibling)))
-        .isNotEmpty()
-        .allMatch(Files::exists);
+  void everyLinkLeadsToAFileAndToItsHeading() throws IOException {
+    assertThat(matches(LINK, page("README.md"))).isNotEmpty();
+    assertThat(Pages.all().stream().flatMap(SnippetsTest::brokenLinks)).isEmpty();
+  }
+
+  @Test
+  void theChineseReadmeHasTheExampleTheXmlAndTheCommandsOfTheEnglishOne() {
+    for (String regex : List.of("(?s)```(?:java|xml)\n(.*?)```", "(?m)^(\\./[^#\n]*\\w)")) {
+      assertThat(matches(regex, page("README.zh-CN.md")))
+          .containsAll(matches(regex, page("README.md")).toList());
+    }
+  }
+
+  private static Stream<String> brokenLinks(Path page) {
+    return matches(LINK, page)
+        .filter(link -> !leadsSomewhere(page, link))
+        .map(link -> page.getFileName() + ": " + link);
+  }
+
+  private static boolean leadsSomewhere(Path page, String link) {
+    String[] parts = link.split("#", 2);
+    Path target = parts[0].isEmpty() ? page : page.resolveSibling(parts[0]);
+    return Files.exists(target)
+        && (parts.length == 1
+            || matches("(?m)^#+ (.*)", target)
+                .map(SnippetsTest::anchor)
+                .anyMatch(parts[1]::equals));
+  }
+
+  private static String anchor(String heading) {
+    return heading.toLowerCase(Locale.ROOT).replaceAll("(?U)[^\\w -]", "").replace(' ', '-');
   }
 
   private static boolean isIn(List<String> sources, String snippet) {
@@ -46,32 +75,5 @@ class SnippetsTest {
   /** Without imports and white space, which a page may arrange as it likes. */
   private static String code(String text) {
     return text.replaceAll("(?m)^\\s*import .*$", "").replaceAll("\\s+", "");
-  }
-
-  private static Stream<String> matches(Pattern pattern, Path page) {
-    return pattern.matcher(read(page)).results().map(match -> match.group(1));
-  }
-
-  private static List<Path> pages() throws IOException {
-    return files(".*\\.md");
-  }
-
-  private static List<Path> files(String pattern) throws IOException {
-    try (Stream<Path> all = Files.walk(ROOT)) {
-      return all.filter(
-              file -> {
-                String path = "/" + ROOT.relativize(file).toString().replace('\\', '/');
-                return path.matches(pattern) && !path.contains("/target/");
-              })
-          .toList();
-    }
-  }
-
-  private static String read(Path file) {
-    try {
-      return Files.readString(file);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }
