@@ -94,6 +94,7 @@ final class Call {
   /** A caller that waits for its bulkhead. */
   private static final class Queued extends Member implements Permit.Claimant {
     private final Thread thread = Thread.currentThread();
+    private boolean admittedAtOnce;
     private volatile boolean admitted;
     private volatile @Nullable Refusal refusal;
 
@@ -104,30 +105,33 @@ final class Call {
         return false;
       }
       permit.request();
-      if (!caller.admitted) {
+      if (caller.admittedAtOnce) {
+        return scope.start(caller, frame, scope.openedAt);
+      }
+      if (caller.refusal == null) {
         Wait.until(scope, () -> caller.admitted || caller.refusal != null);
       }
       Refusal refusal = caller.refusal;
       if (refusal != null) {
         throw refusal;
       }
-      return scope.start(caller, frame);
+      return scope.start(caller, frame, scope.runtime().now());
     }
 
     @Override
     public void admit(boolean afterWaiting) {
-      admitted = true;
-      wake(afterWaiting);
+      if (afterWaiting) {
+        admitted = true;
+        LockSupport.unpark(thread);
+      } else {
+        admittedAtOnce = true;
+      }
     }
 
     @Override
     public void refuse(Refusal refusal, boolean afterWaiting) {
       this.refusal = refusal;
-      wake(afterWaiting);
-    }
-
-    private void wake(boolean waiting) {
-      if (waiting) {
+      if (afterWaiting) {
         LockSupport.unpark(thread);
       }
     }

@@ -20,12 +20,18 @@ public final class CancelledException extends CancellationException {
 
   CancelledException(
       @Nullable Stop stop, @Nullable Scope scope, String reason, @Nullable Throwable cause) {
-    this.stop = stop;
-    this.scope = scope;
-    this.reason = reason;
+    this(stop, scope, reason);
     if (cause != null) {
       initCause(cause);
     }
+    super.fillInStackTrace();
+  }
+
+  /** For a task's answer, with no stack: it would be a stop thread's, and cost most of the stop. */
+  CancelledException(@Nullable Stop stop, @Nullable Scope scope, String reason) {
+    this.stop = stop;
+    this.scope = scope;
+    this.reason = reason;
   }
 
   /** The text given to {@link CurfewScope#cancel}, or Curfew's own account of the stop. */
@@ -42,6 +48,26 @@ public final class CancelledException extends CancellationException {
       message = text;
     }
     return text;
+  }
+
+  /** Does nothing. The stack, if there is to be one, is taken once, when this is made. */
+  @Override
+  @SuppressWarnings("UnsynchronizedOverridesSynchronized")
+  public Throwable fillInStackTrace() {
+    return this;
+  }
+
+  /** This error with a stack: the waiter's, if it has none of its own. */
+  CancelledException traced() {
+    if (getStackTrace().length > 0) {
+      return this;
+    }
+    CancelledException copy = new CancelledException(stop, scope, reason, getCause());
+    copy.message = message;
+    for (Throwable suppressed : getSuppressed()) {
+      copy.addSuppressed(suppressed);
+    }
+    return copy;
   }
 
   private void writeObject(ObjectOutputStream out) throws IOException {

@@ -50,7 +50,7 @@ final class Ending {
       return scope.releaseWithoutClosing(null);
     }
     Throwable cause = failure == null ? null : Failures.unwrap(failure);
-    long now = scope.runtime().now();
+    long now = failure != null || isWatched(scope) ? scope.runtime().now() : Ledger.UNKNOWN;
     return scope.<@Nullable Scope>locked(
         () -> {
           Ledger ledger = scope.ledgerLocked();
@@ -62,6 +62,13 @@ final class Ending {
           }
           return next;
         });
+  }
+
+  /** Whether anyone is waiting for a report. A stale read only leaves it without its times. */
+  private static boolean isWatched(Scope scope) {
+    Ledger ledger = scope.ledger;
+    return ledger != null
+        && (ledger.listener != null || ledger.ended != null || ledger.hadTrouble());
   }
 
   /** Has the scope close a resource when it ends, or closes it now if that is past. */

@@ -86,7 +86,7 @@ abstract class Join<T extends @Nullable Object, R extends @Nullable Object> exte
     }
     for (int i = 0; i < inputs.size(); i++) {
       int index = i;
-      Stages.<T>listen(inputs.get(i), (value, error) -> arrive(index, Outcome.of(value, error)));
+      Stages.<T>listen(inputs.get(i), (value, error) -> arrive(index, value, error));
     }
     change(() -> state = State.WAITING);
     return task;
@@ -102,7 +102,11 @@ abstract class Join<T extends @Nullable Object, R extends @Nullable Object> exte
     change(() -> interruption = interruption == null ? stop : interruption);
   }
 
-  private boolean arrive(int index, Outcome<T> outcome) {
+  private boolean arrive(int index, T value, @Nullable Throwable error) {
+    if (state == State.SEALED) { // a stale read only costs the classifying of a loser's error
+      return false;
+    }
+    Outcome<T> outcome = Outcome.of(value, error);
     change(
         () -> {
           outcomes.set(index, outcome);

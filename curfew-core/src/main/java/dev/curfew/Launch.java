@@ -87,7 +87,7 @@ abstract class Launch<T extends @Nullable Object, R extends @Nullable Object> ex
     }
     work = null;
     Frame frame = Frame.pushWork(Frame.stack(), task.scope);
-    if (task.scope.start(this, frame)) {
+    if (task.scope.start(this, frame, task.scope.runtime().now())) {
       perform(frame, taken);
     } else {
       frame.pop();

@@ -109,7 +109,9 @@ public final class Retry {
             earlier.removeFirst();
           }
           earlier.add(failure);
-          Wait.until(scope, () -> false, retryAt, false);
+          if (pause > 0) {
+            Wait.until(scope, () -> false, retryAt, false);
+          }
           pause = Math.min(longestPause, Nanos.plus(pause, pause));
         }
       }

@@ -182,8 +182,7 @@ final class Scope extends Alarm {
   }
 
   /** Starts work that had to wait. Returns false, and the work must not run, if it is too late. */
-  boolean start(Member waiting, Member work) {
-    long now = runtime().now();
+  boolean start(Member waiting, Member work, long now) {
     return locked(
         () -> {
           noticeLocked(now);

@@ -97,7 +97,7 @@ final class Stop {
   /** This stop as what a task fails with. */
   Throwable toAnswer(Scope scope, boolean started) {
     return cause == Cause.CANCEL
-        ? toException(scope, null)
+        ? new CancelledException(this, scope, reason)
         : Failures.forFuture(
             new Outcome.TimedOut<>(DeadlineExceededException.untraced(this, scope, started)));
   }

@@ -73,6 +73,8 @@ public final class Task<T extends @Nullable Object> extends Stage<T> {
     Outcome<T> outcome = Awaiting.outcome(this, false);
     if (outcome instanceof Outcome.TimedOut<T> timedOut) {
       throw timedOut.error().traced();
+    } else if (outcome instanceof Outcome.Cancelled<T> cancelled) {
+      throw cancelled.error().traced();
     }
     return outcome.orThrow();
   }
