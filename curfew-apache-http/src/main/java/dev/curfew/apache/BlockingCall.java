@@ -5,10 +5,9 @@ import dev.curfew.CurfewScope;
 import dev.curfew.http.internal.InFlight;
 import java.io.IOException;
 import org.apache.hc.client5.http.classic.ExecChain;
+import org.apache.hc.client5.http.classic.ExecChainHandler;
 import org.apache.hc.client5.http.classic.ExecRuntime;
-import org.apache.hc.core5.concurrent.Cancellable;
 import org.apache.hc.core5.concurrent.CancellableDependency;
-import org.apache.hc.core5.concurrent.ComplexCancellable;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.HttpException;
@@ -20,7 +19,7 @@ import org.apache.hc.core5.http.HttpException;
  * each hop. Between hops they are let through, since nothing else ends the sleep before a retry.
  */
 final class BlockingCall {
-  private static final String CANCEL = BlockingCall.class.getName();
+  private static final String LINE = BlockingCall.class.getName();
 
   private BlockingCall() {}
 
@@ -33,20 +32,19 @@ final class BlockingCall {
     }
     // The call gets a cancel of its own: not every request has one, and one that has been
     // cancelled cannot be sent again. The request's cancel still reaches it.
-    ComplexCancellable cancel = new ComplexCancellable();
-    ExecRuntime runtime = exec.execRuntime.fork(cancel);
+    Line line = new Line();
+    ExecRuntime runtime = exec.execRuntime.fork(line);
     if (exec.originalRequest instanceof CancellableDependency original) {
-      original.setDependency(cancel);
+      original.setDependency(line);
     }
     InFlight flight = InFlight.in(scope);
-    Runnable safeCancel = () -> cancelUnlessOpening(runtime, cancel);
-    flight.onStop(stop -> safeCancel.run());
-    exec.clientContext.setAttribute(CANCEL, safeCancel);
+    flight.onStop(stop -> line.stop());
+    exec.clientContext.setAttribute(LINE, line);
     try {
       ExecChain.Scope own =
           new ExecChain.Scope(
               exec.exchangeId, exec.route, exec.originalRequest, runtime, exec.clientContext);
-      return WatchedEntity.watch(chain.proceed(request, own), flight, cancel);
+      return WatchedEntity.watch(chain.proceed(request, own), flight, line);
     } catch (Throwable error) {
       runtime.discardEndpoint();
       flight.land();
@@ -57,39 +55,38 @@ final class BlockingCall {
       stop.addSuppressed(error);
       throw stop;
     } finally {
-      exec.clientContext.removeAttribute(CANCEL);
+      exec.clientContext.removeAttribute(LINE);
     }
   }
 
   /** Around one lease, connect, request and the response's headers. */
   static ClassicHttpResponse hop(ClassicHttpRequest request, ExecChain.Scope exec, ExecChain chain)
       throws IOException, HttpException {
-    if (!(exec.clientContext.getAttribute(CANCEL) instanceof Runnable cancel)) {
+    if (!(exec.clientContext.getAttribute(LINE) instanceof Line line)) {
       return chain.proceed(request, exec);
     }
+    line.setOpening(true);
     try {
-      return Curfew.current().cancellable(cancel, cancel, () -> chain.proceed(request, exec));
+      return Curfew.current()
+          .cancellable(line::stop, line::stop, () -> chain.proceed(request, exec));
     } catch (IOException | HttpException | RuntimeException e) {
       throw e;
     } catch (Exception undeclared) {
       throw new IOException(undeclared);
+    } finally {
+      line.setOpening(false);
     }
   }
 
-  /**
-   * A cancel between the lease and the making of its socket gives the lease back and leaks the
-   * socket. Skipping it is safe: the hop repeats it, and a stopped call is not sent.
-   */
-  private static void cancelUnlessOpening(ExecRuntime runtime, Cancellable cancel) {
-    boolean opening;
-    try {
-      opening = runtime.isEndpointAcquired() && !runtime.isEndpointConnected();
-    } catch (IllegalStateException justReleased) {
-      opening = false;
-    }
-    if (!opening) {
-      cancel.cancel();
-    }
+  /** The interceptor after the connect. */
+  static ExecChainHandler sender(DeadlineWriter writer) {
+    return (request, exec, chain) -> {
+      if (exec.clientContext.getAttribute(LINE) instanceof Line line) {
+        line.setOpening(false);
+      }
+      writer.write(Curfew.current(), request, exec.route);
+      return chain.proceed(request, exec);
+    };
   }
 
   private static boolean isIoOrProtocol(Throwable error) {

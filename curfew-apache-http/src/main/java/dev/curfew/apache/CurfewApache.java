@@ -1,6 +1,5 @@
 package dev.curfew.apache;
 
-import dev.curfew.Curfew;
 import dev.curfew.http.Propagation;
 import org.apache.hc.client5.http.impl.ChainElement;
 import org.apache.hc.client5.http.impl.async.H2AsyncClientBuilder;
@@ -31,16 +30,10 @@ public final class CurfewApache {
    * what is left is small and comes at once.
    */
   public static HttpClientBuilder install(HttpClientBuilder builder, Propagation propagation) {
-    DeadlineWriter writer = new DeadlineWriter(propagation);
     return builder
         .addExecInterceptorFirst(CALL, BlockingCall::call)
         .addExecInterceptorBefore(CONNECT, HOP, BlockingCall::hop)
-        .addExecInterceptorLast(
-            SEND,
-            (request, exec, chain) -> {
-              writer.write(Curfew.current(), request, exec.route);
-              return chain.proceed(request, exec);
-            });
+        .addExecInterceptorLast(SEND, BlockingCall.sender(new DeadlineWriter(propagation)));
   }
 
   /** For the asynchronous client, writing {@code Expect-Within} to every host. */

@@ -18,8 +18,12 @@ import dev.curfew.test.ManualClock;
 import dev.curfew.test.StallingServer;
 import dev.curfew.test.StallingServer.Reply;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
+import org.apache.hc.client5.http.SystemDefaultDnsResolver;
 import org.apache.hc.client5.http.async.methods.SimpleHttpResponse;
 import org.apache.hc.client5.http.async.methods.SimpleRequestBuilder;
 import org.apache.hc.client5.http.classic.methods.HttpGet;
@@ -28,6 +32,7 @@ import org.apache.hc.client5.http.impl.async.HttpAsyncClients;
 import org.apache.hc.client5.http.impl.classic.BasicHttpClientResponseHandler;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
 import org.apache.hc.client5.http.impl.classic.HttpClients;
+import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
 import org.apache.hc.core5.http.HttpResponse;
 import org.apache.hc.core5.io.CloseMode;
 import org.apache.hc.core5.io.ModalCloseable;
@@ -65,6 +70,31 @@ class ApacheTest {
     request.cancel();
     assertThatAnswer(task).is(Verdict.FAILED).error().isInstanceOf(IOException.class);
     server.awaitHangUps(1);
+  }
+
+  @Test
+  void aStopDoesNotMoveAConnectOnToTheHostsNextAddress(ManualClock clock) throws Exception {
+    InetAddress loopback = InetAddress.getLoopbackAddress();
+    var twoAddresses =
+        new SystemDefaultDnsResolver() {
+          @Override
+          public InetAddress[] resolve(String host) {
+            return new InetAddress[] {loopback, loopback};
+          }
+        };
+    var pool =
+        PoolingHttpClientConnectionManagerBuilder.create().setDnsResolver(twoAddresses).build();
+    try (var own = CurfewApache.install(HttpClients.custom().setConnectionManager(pool)).build();
+        ServerSocket mute = new ServerSocket(0, 2, loopback)) {
+      HttpGet request = new HttpGet("https://127.0.0.1:" + mute.getLocalPort());
+      Task<String> task = CALL.fork(() -> own.execute(request, TEXT));
+      try (Socket first = mute.accept()) {
+        assertThat(first.getInputStream().read()).as("a TLS handshake record").isEqualTo(22);
+        clock.advance(BUDGET);
+        assertThatEnd(task).hasOutcome(Verdict.TIMED_OUT).isConfirmed();
+        assertThat(pool.getTotalStats().getLeased()).isZero();
+      }
+    }
   }
 
   @Test
