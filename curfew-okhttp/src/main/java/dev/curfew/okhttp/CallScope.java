@@ -1,21 +1,30 @@
 package dev.curfew.okhttp;
 
+import dev.curfew.CancelledException;
 import dev.curfew.Curfew;
 import dev.curfew.CurfewScope;
+import dev.curfew.DeadlineExceededException;
+import dev.curfew.Registration;
+import dev.curfew.http.internal.InFlight;
+import java.io.IOException;
 import okhttp3.Call;
 import okhttp3.EventListener;
+import okhttp3.Interceptor;
+import okhttp3.Response;
 
-/** Carries a scope from the thread that starts a call to the one that runs its interceptors. */
-final class CallScope {
+/**
+ * The outermost interceptor. It runs the others in the scope that started the call.
+ *
+ * <p>The dispatcher's thread may be in a scope already, if its executor carries scopes. That one
+ * can be another call's, since a queued call is submitted by whichever call has just finished.
+ */
+final class CallScope implements Interceptor {
   /** The one hook on the starting thread that a client derived with {@code newBuilder} keeps. */
   private static final EventListener RECORDER =
       new EventListener() {
         @Override
         public void callStart(Call call) {
-          CurfewScope scope = Curfew.current();
-          if (!scope.isOutside()) {
-            set(call, scope);
-          }
+          set(call, Curfew.current());
         }
       };
 
@@ -26,7 +35,7 @@ final class CallScope {
     }
   }
 
-  private CallScope() {}
+  private record Start(CurfewScope scope, Thread thread) {}
 
   static EventListener.Factory recordedBeside(EventListener.Factory others) {
     return others instanceof Factory ? others : new Factory(others);
@@ -34,13 +43,26 @@ final class CallScope {
 
   /** The first scope that is set stays. */
   static void set(Call call, CurfewScope scope) {
-    call.tag(CurfewScope.class, () -> scope);
+    call.tag(Start.class, () -> new Start(scope, Thread.currentThread()));
   }
 
-  /** The current scope comes first, since an interceptor may have opened a shorter one. */
-  static CurfewScope of(Call call) {
+  @Override
+  public Response intercept(Chain chain) throws IOException {
+    Start start = chain.call().tag(Start.class);
     CurfewScope current = Curfew.current();
-    CurfewScope recorded = current.isOutside() ? call.tag(CurfewScope.class) : null;
-    return recorded == null ? current : recorded;
+    if (start == null
+        || (start.scope == current
+            && (current.isOutside() || start.thread == Thread.currentThread()))) {
+      return chain.proceed(chain.request());
+    }
+    return current.shielded(() -> proceedIn(start.scope, chain));
+  }
+
+  private static Response proceedIn(CurfewScope scope, Chain chain) throws IOException {
+    try (Registration entered = scope.enter()) {
+      return chain.proceed(chain.request());
+    } catch (DeadlineExceededException | CancelledException stop) {
+      throw InFlight.asIoError(stop); // anything else would kill the dispatcher's thread
+    }
   }
 }

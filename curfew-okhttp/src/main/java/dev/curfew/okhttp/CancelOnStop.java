@@ -1,10 +1,7 @@
 package dev.curfew.okhttp;
 
-import dev.curfew.CancelledException;
 import dev.curfew.Curfew;
 import dev.curfew.CurfewScope;
-import dev.curfew.DeadlineExceededException;
-import dev.curfew.http.internal.InFlight;
 import java.io.IOException;
 import okhttp3.Call;
 import okhttp3.Interceptor;
@@ -20,20 +17,13 @@ final class CancelOnStop implements Interceptor {
   @Override
   public Response intercept(Chain chain) throws IOException {
     Call call = chain.call();
-    CurfewScope scope = CallScope.of(call);
+    CurfewScope scope = Curfew.current();
     if (scope.isOutside()) {
       return chain.proceed(chain.request());
     }
-    try {
-      return scope.cancellable(
-          call::cancel,
-          call::cancel,
-          () -> WatchedBody.watch(chain.proceed(chain.request()), call, scope));
-    } catch (DeadlineExceededException | CancelledException stop) {
-      if (Curfew.current() == scope) {
-        throw stop;
-      }
-      throw InFlight.asIoError(stop); // anything else would kill the dispatcher's thread
-    }
+    return scope.cancellable(
+        call::cancel,
+        call::cancel,
+        () -> WatchedBody.watch(chain.proceed(chain.request()), call, scope));
   }
 }

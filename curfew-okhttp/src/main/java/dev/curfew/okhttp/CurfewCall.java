@@ -1,6 +1,7 @@
 package dev.curfew.okhttp;
 
 import dev.curfew.Curfew;
+import dev.curfew.CurfewScope;
 import dev.curfew.Registration;
 import dev.curfew.http.internal.InFlight;
 import java.io.IOException;
@@ -116,15 +117,17 @@ final class CurfewCall implements Call {
   private final class Relay implements Callback {
     private final Callback callback;
     private final @Nullable InFlight flight;
+    private final CurfewScope scope;
 
     Relay(Callback callback, @Nullable InFlight flight) {
       this.callback = callback;
       this.flight = flight;
+      this.scope = flight == null ? Curfew.current() : flight.scope();
     }
 
     @Override
     public void onResponse(Call ignored, Response response) throws IOException {
-      try (Registration entered = enter()) {
+      try (Registration entered = scope.enter()) {
         if (flight == null || flight.land()) {
           callback.onResponse(CurfewCall.this, response);
         } else {
@@ -135,15 +138,11 @@ final class CurfewCall implements Call {
 
     @Override
     public void onFailure(Call ignored, IOException error) {
-      try (Registration entered = enter()) {
+      try (Registration entered = scope.enter()) {
         if (flight == null || flight.land()) {
           callback.onFailure(CurfewCall.this, error);
         }
       }
-    }
-
-    private Registration enter() {
-      return flight == null ? () -> {} : flight.scope().enter();
     }
   }
 }

@@ -31,8 +31,9 @@ public final class CurfewOkHttp {
   public static OkHttpClient wrap(OkHttpClient client, Propagation propagation) {
     Objects.requireNonNull(propagation, "propagation");
     OkHttpClient.Builder builder = Objects.requireNonNull(client, "client").newBuilder();
-    builder.interceptors().removeIf(CancelOnStop.class::isInstance);
+    builder.interceptors().removeIf(own -> own instanceof CallScope || own instanceof CancelOnStop);
     builder.networkInterceptors().removeIf(EachHop.class::isInstance);
+    builder.interceptors().add(0, new CallScope());
     // Last, so that the application's own interceptors, which may sleep, can still be interrupted.
     builder.addInterceptor(new CancelOnStop());
     builder.addNetworkInterceptor(new EachHop(propagation));

@@ -1,5 +1,6 @@
 package dev.curfew.okhttp;
 
+import dev.curfew.Curfew;
 import dev.curfew.CurfewScope;
 import dev.curfew.http.Propagation;
 import java.io.IOException;
@@ -18,7 +19,7 @@ final class EachHop implements Interceptor {
   @Override
   public Response intercept(Chain chain) throws IOException {
     Request request = chain.request();
-    CurfewScope scope = CallScope.of(chain.call());
+    CurfewScope scope = Curfew.current();
     if (scope.isOutside()) {
       return chain.proceed(request);
     }

@@ -19,7 +19,11 @@ import dev.curfew.test.StallingServer.Reply;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import okhttp3.Call;
+import okhttp3.Dispatcher;
 import okhttp3.EventListener;
 import okhttp3.OkHttpClient;
 import okhttp3.Request;
@@ -27,6 +31,8 @@ import okhttp3.Response;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What only OkHttp has. */
 @ExtendWith(CurfewExtension.class)
@@ -63,6 +69,47 @@ class OkHttpTest {
     server.resume();
     second.join().close();
     assertThat(server.requests().get(1).header("Expect-Within")).contains("0.700");
+  }
+
+  /** OkHttp starts a queued call from the thread of whichever call has just finished. */
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aQueuedCallIgnoresTheScopeThatItsExecutorCarriesOver(boolean limited, ManualClock clock) {
+    var carrying =
+        new ThreadPoolExecutor(0, 4, 1, TimeUnit.SECONDS, new SynchronousQueue<>()) {
+          @Override
+          public void execute(Runnable job) {
+            Curfew.current().wrap(super::execute).execute(job);
+          }
+        };
+    Dispatcher oneAtATime = new Dispatcher(carrying);
+    oneAtATime.setMaxRequests(1);
+    OkHttpClient own = CurfewOkHttp.wrap(client.newBuilder().dispatcher(oneAtATime).build());
+    var first = CALL.call(() -> OkClient.enqueue(call(own, Reply.STALL_BEFORE_HEADERS)));
+    Call queued = call(own, Reply.OK);
+    var second =
+        limited
+            ? Curfew.of("patient", BUDGET.plusSeconds(5)).call(() -> OkClient.enqueue(queued))
+            : OkClient.enqueue(queued);
+    server.awaitRequests(1);
+    clock.advance(BUDGET);
+
+    assertThatAnswer(first).error().hasCauseInstanceOf(DeadlineExceededException.class);
+    second.join().close();
+    assertThat(server.requests().get(1).header("Expect-Within").orElse("none"))
+        .isEqualTo(limited ? "5.000" : "none");
+  }
+
+  @Test
+  void aLongerCurfewInAnInterceptorDoesNotHideAnEnqueuedCallsDeadline(ManualClock clock) {
+    Curfew patient = Curfew.of("patient", Duration.ofHours(1));
+    OkHttpClient.Builder limited =
+        new OkHttpClient.Builder()
+            .addInterceptor(chain -> patient.call(() -> chain.proceed(chain.request())));
+    CALL.call(() -> OkClient.enqueue(call(CurfewOkHttp.wrap(limited.build()), Reply.OK)))
+        .join()
+        .close();
+    assertThat(server.requests().get(0).header("Expect-Within")).contains("0.800");
   }
 
   @Test
