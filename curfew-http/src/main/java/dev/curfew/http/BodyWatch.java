@@ -35,7 +35,7 @@ final class BodyWatch<T> implements BodyHandler<T> {
     StreamedBody<T> watched = StreamedBody.watch(scope, subscriber);
     body = watched;
     cutIfAbandoned();
-    return ClientsOwn.isPrompt(subscriber) ? ClientsOwn.around(watched) : watched;
+    return ClientsOwn.isPrompt(handler, subscriber) ? ClientsOwn.around(watched) : watched;
   }
 
   /** Stops the call: through its body if that has begun, and otherwise with the given cancel. */

@@ -2,8 +2,11 @@ package dev.curfew.http;
 
 import java.io.IOException;
 import java.lang.reflect.Method;
+import java.net.http.HttpResponse.BodyHandler;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.net.http.HttpResponse.BodySubscriber;
 import java.net.http.HttpResponse.BodySubscribers;
+import java.nio.file.Path;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -15,20 +18,33 @@ import org.jspecify.annotations.Nullable;
  * would cost that trust, so the watcher goes inside another that only passes signals on.
  */
 final class ClientsOwn {
+  /** Null before Java 25. */
+  private static final @Nullable Method LIMITING = findLimiting();
+
+  /** The client's subscribers that have their body by their last signal, at the latest. */
   private static final Set<Class<?>> PROMPT =
       Set.of(
           BodySubscribers.ofByteArray().getClass(),
           BodySubscribers.discarding().getClass(),
-          BodySubscribers.ofInputStream().getClass());
+          BodySubscribers.ofInputStream().getClass(),
+          BodySubscribers.ofByteArrayConsumer(bytes -> {}).getClass(),
+          BodySubscribers.ofPublisher().getClass(),
+          BodySubscribers.ofFile(Path.of("never opened")).getClass());
 
-  /** Null before Java 25. */
-  private static final @Nullable Method LIMITING = findLimiting();
+  /** It gets its body later, which {@link #adapted} cannot wait for. */
+  private static final Class<?> ADAPTER =
+      BodySubscribers.fromSubscriber(BodySubscribers.discarding()).getClass();
+
+  /** Its subscriber is of the same class as one that runs the caller's own function. */
+  private static final Class<?> LINES = BodyHandlers.ofLines().getClass();
 
   private ClientsOwn() {}
 
-  /** Whether this subscriber's {@code getBody} is known never to block. */
-  static boolean isPrompt(BodySubscriber<?> subscriber) {
-    return PROMPT.contains(subscriber.getClass());
+  /** Whether the {@code getBody} of this handler's subscriber is known never to block. */
+  static boolean isPrompt(BodyHandler<?> handler, BodySubscriber<?> subscriber) {
+    return PROMPT.contains(subscriber.getClass())
+        || handler.getClass() == LINES
+        || (subscriber.getClass() == ADAPTER && LIMITING != null);
   }
 
   @SuppressWarnings("unchecked")

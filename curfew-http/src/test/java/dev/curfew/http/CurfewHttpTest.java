@@ -2,9 +2,11 @@ package dev.curfew.http;
 
 import static dev.curfew.test.CurfewAssertions.assertThatAnswer;
 import static dev.curfew.test.CurfewAssertions.assertThatEnd;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.curfew.Curfew;
 import dev.curfew.DeadlineExceededException;
@@ -14,15 +16,20 @@ import dev.curfew.test.Gate;
 import dev.curfew.test.ManualClock;
 import dev.curfew.test.StallingServer;
 import dev.curfew.test.StallingServer.Reply;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
+import java.net.http.HttpResponse.BodyHandler;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.net.http.HttpResponse.BodySubscribers;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Iterator;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ForkJoinPool;
 import org.junit.jupiter.api.AfterEach;
@@ -30,6 +37,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What only the JDK's client has. The rest is in the contract that every client passes. */
 @ExtendWith(CurfewExtension.class)
@@ -64,6 +72,52 @@ class CurfewHttpTest {
     CALL.call(() -> client.send(get(Reply.STALL_IN_BODY), BodyHandlers.ofPublisher()));
     clock.advance(BUDGET);
     server.awaitHangUps(1);
+  }
+
+  @Test
+  void everyHandlerThatWaitsForTheWholeBodyGetsItOrIsStopped(
+      @TempDir Path folder, ManualClock clock) throws Exception {
+    Path file = folder.resolve("body");
+    ByteArrayOutputStream chunks = new ByteArrayOutputStream();
+    BodyHandler<Void> fromSubscriber =
+        head -> BodySubscribers.fromSubscriber(BodySubscribers.discarding());
+    int stalls = 0;
+    for (BodyHandler<?> handler :
+        List.<BodyHandler<?>>of(
+            BodyHandlers.ofFile(file),
+            BodyHandlers.ofByteArrayConsumer(chunk -> chunk.ifPresent(chunks::writeBytes)),
+            BodyHandlers.buffering(BodyHandlers.ofString(), 2),
+            fromSubscriber)) {
+      Task<?> stalled = CALL.fork(() -> client.send(get(Reply.STALL_IN_BODY), handler));
+      server.awaitRequests(2 * stalls + 1);
+      clock.advance(BUDGET);
+      assertThatAnswer(stalled).isTimedOutBy("call");
+      assertThatEnd(stalled).isConfirmed();
+      server.awaitHangUps(++stalls);
+
+      Task<?> whole = CALL.fork(() -> client.send(get(Reply.OK), handler));
+      whole.await();
+      assertThatEnd(whole).isClean();
+    }
+    assertThat(file).hasContent(StallingServer.BODY);
+    assertThat(chunks.toString(UTF_8)).endsWith(StallingServer.BODY);
+  }
+
+  @Test
+  void aHandlerThatFailsGivesItsOwnErrorAndLetsGoOfTheScope(
+      @TempDir Path folder, ManualClock clock) {
+    for (BodyHandler<?> handler :
+        List.<BodyHandler<?>>of(
+            BodyHandlers.ofFile(folder.resolve("no such folder/body")),
+            BodyHandlers.ofByteArrayConsumer(
+                chunk -> {
+                  throw new ArithmeticException();
+                }))) {
+      Throwable plain = catchThrowable(() -> bare.send(get(Reply.STALL_IN_BODY), handler));
+      Task<?> task = CALL.fork(() -> client.send(get(Reply.STALL_IN_BODY), handler));
+      assertThatAnswer(task).error().hasRootCauseInstanceOf(plain.getCause().getClass());
+      assertThatEnd(task).isConfirmed();
+    }
   }
 
   @Test
