@@ -32,15 +32,19 @@ final class Deadlines {
 
   /** The options with the scope's deadline, if that is earlier than their own. */
   static CallOptions shorten(CallOptions options, CurfewScope scope) {
-    Duration remaining = scope.remaining().orElse(null);
-    if (remaining == null) {
-      return options;
-    }
-    long nanos = remaining.toNanos();
+    return shorten(
+        options,
+        scope.remaining().map(left -> Deadline.after(left.toNanos(), NANOSECONDS)).orElse(null));
+  }
+
+  /** Compares what remains, since gRPC refuses to compare deadlines from different clocks. */
+  static CallOptions shorten(CallOptions options, @Nullable Deadline deadline) {
     Deadline own = options.getDeadline();
-    return own != null && own.timeRemaining(NANOSECONDS) <= nanos
+    return deadline == null
+            || (own != null
+                && own.timeRemaining(NANOSECONDS) <= deadline.timeRemaining(NANOSECONDS))
         ? options
-        : options.withDeadlineAfter(nanos, NANOSECONDS);
+        : options.withDeadline(deadline);
   }
 
   /** The curfew with the current call's time as its budget, if that is shorter than its own. */

@@ -5,7 +5,9 @@ import dev.curfew.CurfewScope;
 import dev.curfew.Registration;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
-import io.grpc.ForwardingClientCall.SimpleForwardingClientCall;
+import io.grpc.ClientCall;
+import io.grpc.Context;
+import io.grpc.ForwardingClientCall;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
@@ -18,7 +20,9 @@ import org.jspecify.annotations.Nullable;
  * cancelled. It does not wait for {@code onClose} after a cancel, because a blocking stub delivers
  * that only while somebody reads.
  */
-final class OutboundCall<Q, R> extends SimpleForwardingClientCall<Q, R> {
+final class OutboundCall<Q, R> extends ForwardingClientCall<Q, R> {
+  private final ClientCall<Q, R> call;
+  private final @Nullable Tether tether;
   private final CurfewScope scope;
   private final Executor executor;
   private final LastWord lastWord = new LastWord();
@@ -32,9 +36,25 @@ final class OutboundCall<Q, R> extends SimpleForwardingClientCall<Q, R> {
 
   OutboundCall(
       CurfewScope scope, MethodDescriptor<Q, R> method, CallOptions options, Channel channel) {
-    super(channel.newCall(method, Deadlines.shorten(options, scope)));
+    tether = Tether.of(scope);
+    CallOptions limited = Deadlines.shorten(options, scope);
+    if (tether == null) {
+      call = channel.newCall(method, limited);
+    } else {
+      Context previous = tether.context.attach();
+      try {
+        call = channel.newCall(method, Deadlines.shorten(limited, tether.deadline()));
+      } finally {
+        tether.context.detach(previous);
+      }
+    }
     this.scope = scope;
     this.executor = Objects.requireNonNullElse(options.getExecutor(), Runnable::run);
+  }
+
+  @Override
+  protected ClientCall<Q, R> delegate() {
+    return call;
   }
 
   @Override
@@ -55,7 +75,13 @@ final class OutboundCall<Q, R> extends SimpleForwardingClientCall<Q, R> {
         () -> {
           try {
             onStop = scope.onStop(() -> lastWord.say(this::cancelForStop));
-            super.start(new Callbacks(listener), headers);
+            if (tether == null) {
+              call.start(new Callbacks(listener), headers);
+            } else {
+              tether.tie();
+              // Some channels make the real call only now, in whichever context is current.
+              tether.context.run(() -> call.start(new Callbacks(listener), headers));
+            }
           } catch (Throwable e) {
             letGo();
             throw e;
@@ -108,6 +134,9 @@ final class OutboundCall<Q, R> extends SimpleForwardingClientCall<Q, R> {
   }
 
   private void letGo() {
+    if (tether != null) {
+      tether.untie();
+    }
     Registration action = onStop;
     // After a stop there is nothing to withdraw, and a transport thread should not wait for it.
     if (action != null && !scope.isStopped()) {
