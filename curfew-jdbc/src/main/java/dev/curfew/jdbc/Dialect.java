@@ -1,10 +1,13 @@
 package dev.curfew.jdbc;
 
 import dev.curfew.CurfewScope;
+import java.net.Socket;
+import java.net.SocketException;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,7 +52,29 @@ class Dialect {
 
   /** Frees the connection's thread without the server's help. */
   void abort() throws SQLException {
+    dontLinger();
     connection.abort(Runnable::run);
+  }
+
+  /** The driver's socket, or null if this dialect knows of none. Drivers have no API for it. */
+  @Nullable Socket socket() throws ReflectiveOperationException, SQLException {
+    return null;
+  }
+
+  /**
+   * Closing a TLS socket writes to it, and so would wait for a thread that is stuck in a write.
+   * Returns the socket, if it can be reached.
+   */
+  final @Nullable Socket dontLinger() {
+    try {
+      Socket socket = socket();
+      if (socket instanceof SSLSocket) {
+        socket.setSoLinger(true, 0);
+      }
+      return socket;
+    } catch (ReflectiveOperationException | RuntimeException | SQLException | SocketException e) {
+      return null; // closed already, a failover client, or a module that is not open to this one
+    }
   }
 
   /** An embedded database has no link to lose, and may vanish with its last connection. */

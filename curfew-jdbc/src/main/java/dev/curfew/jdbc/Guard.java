@@ -107,19 +107,19 @@ final class Guard {
   }
 
   private void giveBack() throws SQLException {
-    boolean healthy = isUsable();
+    boolean wasOpen = !closed;
     closed = true;
-    try (pooled) {
-      if (healthy) {
-        dialect.release();
+    if (!discarded) {
+      try (pooled) {
+        if (wasOpen) {
+          dialect.release();
+        }
       }
-    } catch (SQLException e) {
-      if (!discarded) {
-        throw e;
+      if (wasOpen) {
+        pool.onReturn();
       }
-    }
-    if (healthy) {
-      pool.onReturn();
+    } else if (wasOpen) {
+      pool.closeEvicted(pooled);
     }
   }
 

@@ -40,7 +40,9 @@ final class H2Dialect extends Dialect {
       return null;
     }
     JdbcConnection driver = pooled.unwrap(JdbcConnection.class);
-    return driver.getSession() instanceof SessionLocal local ? new H2Dialect(driver, local) : null;
+    return driver.getSession() instanceof SessionLocal local
+        ? new H2Dialect(driver, local)
+        : new H2ServerDialect(driver);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.curfew.jdbc;
 
+import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.sql.SQLException;
@@ -34,6 +35,20 @@ final class Library {
     } catch (IllegalAccessException e) {
       throw new SQLException("Curfew may not call " + method, e);
     }
+  }
+
+  /** Calls a method that takes no argument, of a type that this module is not compiled against. */
+  static Object call(Object target, String type, String method)
+      throws ReflectiveOperationException, SQLException {
+    return invoke(Class.forName(type).getMethod(method), target);
+  }
+
+  /** Reads a field that is not public. */
+  static Object field(Object target, Class<?> type, String name)
+      throws ReflectiveOperationException {
+    Field field = type.getDeclaredField(name);
+    field.setAccessible(true);
+    return field.get(target);
   }
 
   /** Throws the cause of a wrapper if it is unchecked, and otherwise returns it to be thrown. */

@@ -2,8 +2,6 @@ package dev.curfew.jdbc;
 
 import dev.curfew.CurfewScope;
 import java.io.IOException;
-import java.lang.reflect.Field;
-import java.lang.reflect.InaccessibleObjectException;
 import java.net.Socket;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -91,14 +89,22 @@ final class MariaDbDialect extends Dialect {
 
   @Override
   void abort() throws SQLException {
-    Object client = driver.getClient();
-    try {
-      Field socket = client.getClass().getDeclaredField("socket");
-      socket.setAccessible(true);
-      ((Socket) socket.get(client)).close();
-    } catch (ReflectiveOperationException | InaccessibleObjectException | IOException e) {
-      super.abort(); // a failover client, or a module that is not open to this one
+    Socket socket = dontLinger();
+    if (socket == null) {
+      driver.abort(Runnable::run);
+      return;
     }
+    try {
+      socket.close();
+    } catch (IOException e) {
+      throw new SQLException("The socket could not be closed", e);
+    }
+  }
+
+  @Override
+  Socket socket() throws ReflectiveOperationException {
+    Object client = driver.getClient();
+    return (Socket) Library.field(client, client.getClass(), "socket");
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.curfew.jdbc;
 
 import java.lang.reflect.Method;
+import java.net.Socket;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -36,9 +37,9 @@ final class MySqlDialect extends Dialect {
 
   private void killQuery() throws SQLException {
     try {
-      Object session = get(connection, "com.mysql.cj.MysqlConnection", "getSession");
-      Object host = get(session, "com.mysql.cj.Session", "getHostInfo");
-      long id = (Long) get(session, "com.mysql.cj.Session", "getThreadId");
+      Object session = session();
+      Object host = Library.call(session, "com.mysql.cj.Session", "getHostInfo");
+      long id = (Long) Library.call(session, "com.mysql.cj.Session", "getThreadId");
       Method connect =
           Class.forName("com.mysql.cj.jdbc.ConnectionImpl")
               .getMethod("getInstance", Class.forName("com.mysql.cj.conf.HostInfo"));
@@ -52,6 +53,17 @@ final class MySqlDialect extends Dialect {
   }
 
   @Override
+  Socket socket() throws ReflectiveOperationException, SQLException {
+    Object protocol = Library.call(session(), "com.mysql.cj.NativeSession", "getProtocol");
+    Object link = Library.call(protocol, "com.mysql.cj.protocol.Protocol", "getSocketConnection");
+    return (Socket) Library.call(link, "com.mysql.cj.protocol.SocketConnection", "getMysqlSocket");
+  }
+
+  private Object session() throws ReflectiveOperationException, SQLException {
+    return Library.call(connection, "com.mysql.cj.MysqlConnection", "getSession");
+  }
+
+  @Override
   boolean isBuffered(Statement statement, ResultSet rows) throws SQLException {
     return statement.getFetchSize() == 0;
   }
@@ -59,10 +71,5 @@ final class MySqlDialect extends Dialect {
   @Override
   boolean drainsOnClose() {
     return true;
-  }
-
-  private static Object get(Object target, String type, String getter)
-      throws ReflectiveOperationException, SQLException {
-    return Library.invoke(Class.forName(type).getMethod(getter), target);
   }
 }

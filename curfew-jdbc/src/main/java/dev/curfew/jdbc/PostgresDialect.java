@@ -1,12 +1,15 @@
 package dev.curfew.jdbc;
 
+import java.net.Socket;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
+import org.postgresql.core.PGStream;
 import org.postgresql.core.QueryExecutor;
+import org.postgresql.core.QueryExecutorBase;
 import org.postgresql.core.TransactionState;
 
 /**
@@ -38,6 +41,11 @@ final class PostgresDialect extends Dialect {
     if (System.nanoTime() - start >= GIVEN_UP_NANOS) {
       throw new SQLException("The server may not have received the cancel yet");
     }
+  }
+
+  @Override
+  Socket socket() throws ReflectiveOperationException {
+    return ((PGStream) Library.field(executor, QueryExecutorBase.class, "pgStream")).getSocket();
   }
 
   @Override

@@ -91,9 +91,16 @@ final class Transaction {
 
   private void commitBy(SqlAction commit, boolean explicit) throws SQLException {
     CurfewScope scope = Curfew.current();
+    boolean doomed;
     try {
       scope.checkpoint();
       refuseIfIncomplete(explicit);
+      // After an SQL error, PostgreSQL answers with a rollback, and the driver returns normally.
+      doomed = guard.dialect().lostTransaction();
+      scope.tag(LAST_COMMIT, "unknown");
+      if (scope.isStopped()) { // its timeout may have been read without the tag
+        scope.checkpoint();
+      }
     } catch (SQLException | RuntimeException refusal) {
       try {
         rollback();
@@ -103,9 +110,6 @@ final class Transaction {
       }
       throw refusal;
     }
-    // After an SQL error, PostgreSQL answers with a rollback, and the driver returns normally.
-    boolean doomed = guard.dialect().lostTransaction();
-    scope.tag(LAST_COMMIT, "unknown");
     try {
       guard.shielded(commit);
     } catch (SQLException e) {

@@ -44,7 +44,7 @@ import org.sqlite.SQLiteConnection;
 @ExtendWith(CurfewExtension.class)
 public class EmbeddedTest {
   private static final String WRITE = "update account set balance = 1 where id = 1";
-  private static volatile Gate midRead;
+  static volatile Gate midRead;
 
   public static int pause(int id) {
     if (id == 1) {
@@ -53,7 +53,7 @@ public class EmbeddedTest {
     return 1;
   }
 
-  private static void definePause(Connection connection) throws SQLException {
+  static void definePause(Connection connection) throws SQLException {
     midRead = Gate.stubborn();
     execute(connection, "create alias pause for '" + EmbeddedTest.class.getName() + ".pause'");
   }

@@ -30,7 +30,7 @@ class FrozenServerTest {
   private static final String WRITE = "update account set balance = 1 where id = 1";
 
   /** {@code advance} would wait for the cancel, which these tests hold up in a socket read. */
-  private static void jump(ManualClock clock, Duration time) {
+  static void jump(ManualClock clock, Duration time) {
     Curfew.current().threadFactory().newThread(() -> clock.advance(time)).start();
   }
 

@@ -12,17 +12,24 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.curfew.Task;
 import dev.curfew.test.CurfewExtension;
+import dev.curfew.test.Gate;
 import dev.curfew.test.ManualClock;
+import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
 import java.sql.Savepoint;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.postgresql.core.BaseConnection;
+import org.postgresql.core.QueryExecutor;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
 @ExtendWith(CurfewExtension.class)
 class TransactionTest {
@@ -44,6 +51,54 @@ class TransactionTest {
       execute(connection, "update account set balance = 2");
       CURFEW.run(() -> connection.setAutoCommit(true));
       assertThat(db.balance()).isEqualTo(2);
+    }
+  }
+
+  /** The real object, but for the methods that are named. */
+  private static <T> T except(Class<T> type, T real, Map<String, Callable<Object>> answers) {
+    return type.cast(
+        Proxy.newProxyInstance(
+            type.getClassLoader(),
+            new Class<?>[] {type},
+            (proxy, method, args) ->
+                answers.containsKey(method.getName())
+                    ? answers.get(method.getName()).call()
+                    : method.getName().equals("unwrap")
+                        ? proxy
+                        : Library.invoke(method, real, args)));
+  }
+
+  @Test
+  void aTimeoutThatTellsOfNoCommitIsNotFollowedByOne(ManualClock clock) throws Exception {
+    Gate justBefore = Gate.stubborn();
+    try (Database db = Database.open(Driver.POSTGRES);
+        Connection pooled = db.pool.getConnection()) {
+      BaseConnection driver = pooled.unwrap(BaseConnection.class);
+      QueryExecutor real = driver.getQueryExecutor();
+      QueryExecutor slow =
+          except(
+              QueryExecutor.class,
+              real,
+              Map.of(
+                  "getTransactionState",
+                  () -> {
+                    justBefore.block();
+                    return real.getTransactionState();
+                  }));
+      Connection held =
+          except(BaseConnection.class, driver, Map.of("getQueryExecutor", () -> slow));
+      Connection connection =
+          CurfewJdbc.wrap(new SingleConnectionDataSource(held, false)).getConnection();
+      connection.setAutoCommit(false);
+      execute(connection, "update account set balance = 1");
+      Task<Void> task = CURFEW.forkRun(connection::commit);
+      justBefore.awaitArrivals(1);
+      clock.advance(BUDGET);
+      assertThatThrownBy(task::await).hasMessageNotContaining("jdbc.lastCommit");
+      justBefore.open();
+
+      assertThatEnd(task).isConfirmed();
+      assertThat(db.balance()).isZero();
     }
   }
 

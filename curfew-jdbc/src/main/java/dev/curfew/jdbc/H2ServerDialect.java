@@ -1,0 +1,21 @@
+package dev.curfew.jdbc;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+
+/**
+ * H2 over TCP. A cancel that no row has noticed stays on the server's cached command, where it
+ * fails a later use of the same SQL. Setting the schema empties that cache.
+ */
+final class H2ServerDialect extends Dialect {
+  H2ServerDialect(Connection connection) {
+    super(connection);
+  }
+
+  @Override
+  void after(boolean stopped) throws SQLException {
+    if (stopped) {
+      connection.setSchema(connection.getSchema());
+    }
+  }
+}
