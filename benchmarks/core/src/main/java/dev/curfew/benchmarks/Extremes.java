@@ -28,9 +28,10 @@ public final class Extremes {
     library.apply(Duration.ofHours(1)).on(new CompletableFuture<>()).complete("value");
     System.out.printf("first use: %.1f ms%n", (System.nanoTime() - start) / 1e6);
 
+    System.out.printf("first timeout: %.1f ms late%n", storm(library, 1));
     double[] storms = new double[7];
     for (int i = 0; i < storms.length; i++) {
-      storms[i] = storm(library);
+      storms[i] = storm(library, STORM);
     }
     double first = storms[0];
     Arrays.sort(storms);
@@ -58,10 +59,10 @@ public final class Extremes {
   }
 
   /** How many milliseconds after their common deadline the last of them is answered. */
-  private static double storm(Function<Duration, Limit> library) throws InterruptedException {
-    CountDownLatch answered = new CountDownLatch(STORM);
+  private static double storm(Function<Duration, Limit> library, int size) throws InterruptedException {
+    CountDownLatch answered = new CountDownLatch(size);
     long deadline = System.nanoTime() + Duration.ofMillis(400).toNanos();
-    for (int i = 0; i < STORM; i++) {
+    for (int i = 0; i < size; i++) {
       library
           .apply(Duration.ofNanos(deadline - System.nanoTime()))
           .on(new CompletableFuture<>())
