@@ -2,6 +2,7 @@ package dev.curfew.soak;
 
 import dev.curfew.Verdict;
 import dev.curfew.soak.Journal.Column;
+import dev.curfew.soak.Plan.Handler;
 import dev.curfew.soak.Plan.Step;
 
 /** Compares, request by request, what the caller, Tomcat, Curfew and PostgreSQL each say. */
@@ -41,13 +42,26 @@ final class Audit {
       tally.broken("a caller and its scope disagree", entry);
     } else {
       tally.add("audit: one outcome");
+      int completions = entry.count(Column.COMPLETIONS);
+      if (completions != 1) {
+        tally.add("audit: Tomcat completed it " + completions + " times, told " + entry.told);
+      }
     }
   }
 
-  /** Tomcat completes an async request again if its last flush finds that the caller has left. */
+  /**
+   * A broken connection makes Tomcat miscount, with or without the starter. It completes an async
+   * request again if the last flush fails, and not at all if a stream's write fails while the
+   * thread that started it is still leaving.
+   */
   private static boolean isComplete(Entry entry) {
-    int completions = entry.count(Column.COMPLETIONS);
-    return completions == 1 || (completions == 2 && entry.told == Told.NOTHING);
+    boolean broken = entry.told == Told.NOTHING || entry.told == Told.CUT_SHORT;
+    return switch (entry.count(Column.COMPLETIONS)) {
+      case 0 -> broken && entry.plan.handler() == Handler.STREAM;
+      case 1 -> true;
+      case 2 -> broken;
+      default -> false;
+    };
   }
 
   private static boolean agrees(Told told, Verdict verdict) {

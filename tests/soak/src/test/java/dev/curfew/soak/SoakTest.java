@@ -19,7 +19,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -36,7 +38,7 @@ class SoakTest {
 
   /** How far above its baseline a gauge may end. For any other it is zero. */
   private static final Map<String, Long> SLACK =
-      Map.of(Gauges.HEAP, 1L << 21, Gauges.LINGERING, 8L);
+      Map.of(Gauges.HEAP, 1L << 20, Gauges.LINGERING, 8L);
 
   private final Size size = Size.fromProperties();
   private final Tally tally = new Tally();
@@ -86,10 +88,10 @@ class SoakTest {
     Load load = new Load(size, port, journal, tally, databaseLink, dependencyLink);
     System.out.printf("Soak: %s, Java %s, %s%n", size, Runtime.version(), ServiceJvm.HEAP);
 
-    run("Warm-up", load, size.warmUpSeconds(), Size.WARM_UP_REQUESTS, () -> true);
+    run("Warm-up", load, size.warmUpSeconds(), Size.WARM_UP_REQUESTS, List::of);
     Map<String, Long> baseline = atRest(Map.of());
     Map<String, Long> warmUp = events();
-    run("Run", load, size.seconds(), size.requests(), () -> missingSince(warmUp).isEmpty());
+    run("Run", load, size.seconds(), size.requests(), () -> missingSince(warmUp));
     Map<String, Long> end = atRest(baseline);
     new Audit(journal, tally).check(size.seed(), load.sent(), database);
 
@@ -105,17 +107,24 @@ class SoakTest {
     assertThat(service.shutDown()).as("a clean shutdown").isTrue();
   }
 
-  private void run(String phase, Load load, int seconds, int requests, BooleanSupplier complete)
+  private void run(
+      String phase, Load load, int seconds, int requests, Supplier<List<String>> missing)
       throws Exception {
     long start = System.nanoTime();
     int first = load.sent();
     Duration cpu = service.cpuTime();
+    AtomicLong minutes = new AtomicLong();
     load.runUntil(
         () -> {
-          long elapsed = secondsSince(start);
           service.ask(Question.PORT); // fails if it has died
+          long elapsed = secondsSince(start);
+          int sent = load.sent() - first;
+          List<String> unseen = missing.get();
+          if (minutes.getAndSet(elapsed / 60) < elapsed / 60) {
+            System.out.printf("  %,d s: %,d requests; not yet seen: %s%n", elapsed, sent, unseen);
+          }
           return elapsed >= size.limitSeconds()
-              || (elapsed >= seconds && load.sent() - first >= requests && complete.getAsBoolean());
+              || (elapsed >= seconds && sent >= requests && unseen.isEmpty());
         });
     int sent = load.sent() - first;
     System.out.printf(

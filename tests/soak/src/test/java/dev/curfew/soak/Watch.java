@@ -17,9 +17,13 @@ import jakarta.servlet.ServletRequestListener;
 import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.springframework.core.task.TaskDecorator;
 
 /** Follows requests, scopes and pooled threads inside the service, and notes what must not be. */
@@ -97,7 +101,13 @@ final class Watch implements CurfewListener, ServletRequestListener, Filter, Tas
   public CurfewListener opened(CurfewScope scope) {
     Runnable end = expect("scopes open");
     Integer request = RequestScopes.isRequest(scope.report()) ? REQUEST.get() : null;
+    AtomicInteger stops = new AtomicInteger();
     return new CurfewListener() {
+      @Override
+      public void stopped(Report report) {
+        stops.incrementAndGet();
+      }
+
       @Override
       public void straggling(Straggler straggler) {
         tally.add("scope straggled");
@@ -106,9 +116,7 @@ final class Watch implements CurfewListener, ServletRequestListener, Filter, Tas
       @Override
       public void ended(Report report) {
         tally.add("scope " + report.outcome());
-        if (report.outcome() == Verdict.PENDING) {
-          tally.broken("a scope ended with no outcome", report);
-        }
+        checkReport(report, stops.get());
         if (request != null) {
           journal.add(request, Column.ENDS, 1);
           journal.put(request, Column.VERDICT, report.outcome());
@@ -118,6 +126,24 @@ final class Watch implements CurfewListener, ServletRequestListener, Filter, Tas
         end.run();
       }
     };
+  }
+
+  private void checkReport(Report report, int stopsHeard) {
+    if (report.outcome() == Verdict.PENDING) {
+      tally.broken("a scope ended with no outcome", report);
+    }
+    if (stopsHeard != (report.stoppedAfter().isPresent() ? 1 : 0)) {
+      tally.broken("a stop was not heard once before the end", stopsHeard + " for " + report);
+    }
+    Duration life = report.elapsed();
+    List<Optional<Duration>> times =
+        List.of(report.startedAfter(), report.stoppedAfter(), report.answeredAfter());
+    if (times.stream()
+        .flatMap(Optional::stream)
+        .anyMatch(t -> t.isNegative() || t.compareTo(life) > 0)) {
+      tally.broken(
+          "a time lies outside its scope's life", times + " of " + life + " for " + report);
+    }
   }
 
   private void checkThreadIsClean(String when) {
