@@ -1,10 +1,12 @@
 package dev.curfew.diagnostics;
 
 import dev.curfew.Report;
+import dev.curfew.Verdict;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * trouble, so that the one item of a large batch that timed out is not the one left out.
  *
  * <p>A line reads its scope's report while that is open, and swaps it for a snapshot at the end. So
- * running work is shown as it is now, and nothing of an ended scope is kept alive.
+ * running work is shown as it is now, and a kept tree keeps nothing of an ended scope alive. Most
+ * trees are never kept, so the snapshot of a success waits until its tree is.
  */
 final class GrowingTree {
   static final int FIRST_SCOPES = 64;
@@ -51,22 +54,27 @@ final class GrowingTree {
     return link(ancestor, report);
   }
 
-  synchronized void end(Line line) {
+  synchronized void end(Line line, Verdict outcome) {
+    line.ended = true;
     // A root ends last, so if its tree is not kept by now, nobody will look at it.
-    line.last = line != root || kept ? line.row() : null;
-    line.report = null;
+    if (kept || (outcome != Verdict.SUCCESS && line != root)) {
+      line.freeze();
+    }
   }
 
   /** Marks the tree as wanted. Returns true the first time. */
   synchronized boolean keep() {
-    boolean first = !kept && root.report != null;
-    kept |= first;
-    return first;
+    if (kept || root.ended) {
+      return false;
+    }
+    kept = true;
+    visit(root, Line::freeze);
+    return true;
   }
 
   synchronized ScopeTree snapshot() {
     List<ScopeRow> rows = new ArrayList<>(lines);
-    collect(root, rows);
+    visit(root, line -> rows.add(line.row()));
     return new ScopeTree(name, openedAt, List.copyOf(rows), omitted);
   }
 
@@ -78,9 +86,9 @@ final class GrowingTree {
   }
 
   /** The recursion is no deeper than there are lines. */
-  private static void collect(Line line, List<ScopeRow> rows) {
-    rows.add(line.row());
-    line.children.forEach(child -> collect(child, rows));
+  private static void visit(Line line, Consumer<Line> action) {
+    action.accept(line);
+    line.children.forEach(child -> visit(child, action));
   }
 
   /** The place of one scope. */
@@ -89,10 +97,18 @@ final class GrowingTree {
     private final List<Line> children = new ArrayList<>();
     private @Nullable Report report;
     private @Nullable ScopeRow last;
+    private boolean ended;
 
     private Line(Report report, int depth) {
       this.report = report;
       this.depth = depth;
+    }
+
+    private void freeze() {
+      if (ended) {
+        last = row();
+        report = null;
+      }
     }
 
     private ScopeRow row() {

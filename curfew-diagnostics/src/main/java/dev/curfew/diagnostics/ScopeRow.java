@@ -133,7 +133,13 @@ public record ScopeRow(
   }
 
   static String clip(String text) {
-    return text.length() <= LONGEST_TEXT ? text : text.substring(0, LONGEST_TEXT - 3) + "...";
+    if (text.length() <= LONGEST_TEXT) {
+      return text;
+    }
+    int end = LONGEST_TEXT - 3;
+    // Half of a surrogate pair is not text, and cannot be encoded.
+    return text.substring(0, Character.isHighSurrogate(text.charAt(end - 1)) ? end - 1 : end)
+        + "...";
   }
 
   private String describeOutcome() {

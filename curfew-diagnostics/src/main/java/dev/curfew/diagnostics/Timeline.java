@@ -138,7 +138,7 @@ public final class Timeline implements CurfewListener {
         troubled();
       }
       if (line != null) {
-        tree.end(line);
+        tree.end(line, report.outcome());
       }
     }
 

@@ -1,7 +1,7 @@
 package dev.curfew.scaladsl
 
 import dev.curfew.Discardable
-import java.util.concurrent.CompletableFuture
+import java.util.concurrent.{CancellationException, CompletableFuture}
 import scala.concurrent.ExecutionContext.parasitic
 import scala.concurrent.Future
 import scala.util.{Failure, Success, Try}
@@ -21,7 +21,7 @@ private final class Bridge[A](future: Future[A], stop: () => Unit) extends Compl
 
   override def cancel(mayInterruptIfRunning: Boolean): Boolean = {
     try if (!future.isCompleted) stop()
-    finally super.cancel(mayInterruptIfRunning): Unit
+    finally completeExceptionally(new Bridge.Released): Unit
     isCancelled
   }
 
@@ -38,6 +38,12 @@ private final class Bridge[A](future: Future[A], stop: () => Unit) extends Compl
 }
 
 private object Bridge {
+
+  /** A stack trace would show only the stop thread, and cost more than the rest of the stop. */
+  private final class Released extends CancellationException {
+    override def fillInStackTrace(): Throwable = this
+  }
+
   def toStage[A](future: Future[A]): CompletableFuture[A] = future match {
     case task: Task[A] => task.asJava[A]
     case null => throw new NullPointerException("the Future is null")

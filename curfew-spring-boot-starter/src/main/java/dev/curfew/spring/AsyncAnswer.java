@@ -101,10 +101,10 @@ final class AsyncAnswer
   /** Spring has set everything up, an emitter's callbacks included, so a stop can be answered. */
   void afterHandler() {
     RequestScope request = exchange.scope();
-    if (request != null && hasStarted()) {
-      request.scope.onStop(() -> onStop(request));
-    } else {
+    if (request == null || !hasStarted()) {
       onContainerEvent();
+    } else if (!request.hasSucceeded()) {
+      request.scope.onStop(() -> onStop(request));
     }
   }
 

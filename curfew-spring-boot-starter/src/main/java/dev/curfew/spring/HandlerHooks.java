@@ -57,6 +57,11 @@ final class HandlerHooks {
   private static final class ReturnValues implements AsyncHandlerMethodReturnValueHandler {
     private final RequestMappingHandlerAdapter adapter;
     private final List<HandlerMethodReturnValueHandler> original;
+    private volatile @Nullable Rest known;
+
+    /** The handlers after this one, as long as the adapter's list is {@code all}. */
+    private record Rest(
+        List<HandlerMethodReturnValueHandler> all, HandlerMethodReturnValueHandler handlers) {}
 
     ReturnValues(RequestMappingHandlerAdapter adapter) {
       this.adapter = adapter;
@@ -64,14 +69,22 @@ final class HandlerHooks {
     }
 
     /**
-     * Read each time, since an application may rearrange the list after start-up. If it has wrapped
-     * this handler too, the list no longer says which come after it.
+     * Checked each time, since an application may rearrange the list after start-up. If it has
+     * wrapped this handler too, the list no longer says which come after it.
      */
     private HandlerMethodReturnValueHandler rest() {
       List<HandlerMethodReturnValueHandler> now = requireNonNull(adapter.getReturnValueHandlers());
-      int own = now.indexOf(this);
-      return new HandlerMethodReturnValueHandlerComposite()
-          .addHandlers(own < 0 ? original : now.subList(own + 1, now.size()));
+      Rest rest = known;
+      if (rest == null || !now.equals(rest.all)) {
+        int own = now.indexOf(this);
+        rest =
+            new Rest(
+                new ArrayList<>(now),
+                new HandlerMethodReturnValueHandlerComposite()
+                    .addHandlers(own < 0 ? original : now.subList(own + 1, now.size())));
+        known = rest;
+      }
+      return rest.handlers;
     }
 
     @Override

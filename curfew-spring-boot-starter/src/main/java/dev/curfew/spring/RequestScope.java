@@ -92,6 +92,11 @@ final class RequestScope {
     return work.isDone() && !lost();
   }
 
+  /** Whether a result is the outcome beyond doubt, so that no stop will need an answer. */
+  boolean hasSucceeded() {
+    return task.isDone() && !task.isCompletedExceptionally();
+  }
+
   boolean wasCancelled() {
     return scope.isStopped() && scope.report().outcome() == Verdict.CANCELLED;
   }

@@ -231,6 +231,13 @@ class TimelineTest {
   }
 
   @Test
+  void aLongNameIsNotCutInsideACharacter() {
+    Curfew.of("\uD83D\uDE00".repeat(150), ZERO).attempt(() -> 1);
+
+    assertThat(onlyTree().name()).isEqualTo("\uD83D\uDE00".repeat(98) + "...");
+  }
+
+  @Test
   void aTimelineWithNoRoomIsRefused() {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> Timeline.ofTimeouts(0))

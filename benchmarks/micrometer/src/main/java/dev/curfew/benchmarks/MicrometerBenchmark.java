@@ -34,7 +34,7 @@ import org.openjdk.jmh.annotations.Warmup;
 @OutputTimeUnit(TimeUnit.MICROSECONDS)
 @Warmup(iterations = 3, time = 1)
 @Measurement(iterations = 5, time = 500, timeUnit = TimeUnit.MILLISECONDS)
-@Fork(1)
+@Fork(value = 1, jvmArgs = "-Xss16m")
 public class MicrometerBenchmark {
   private final Timer timer = new SimpleMeterRegistry().timer("alone");
   private final ObservationRegistry observations = observations();
