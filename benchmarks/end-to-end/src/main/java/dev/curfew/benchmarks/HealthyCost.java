@@ -19,7 +19,6 @@ import java.util.stream.IntStream;
 record HealthyCost(List<Turn> turns) {
   private static final Duration TURN = Duration.ofSeconds(1);
 
-  /** The CPU time is that of the whole service process. */
   record Turn(List<Answer> answers, Duration cpu) {
     double cpuMicros() {
       return cpu.toNanos() / 1e3 / answers.size();
@@ -47,12 +46,12 @@ record HealthyCost(List<Turn> turns) {
           new Arrivals(round).steady(Duration.ZERO, TURN, Scenario.USUAL_RATE).visits();
       Collections.shuffle(order, random);
       for (Customers customers : order) {
-        Duration before = rig.service.cpu();
+        rig.service.cpuLap();
         List<Answer> answers = customers.send(visits, System.nanoTime());
         costs
             .computeIfAbsent(customers.variant, _ -> new HealthyCost(new ArrayList<>()))
             .turns
-            .add(new Turn(answers, rig.service.cpu().minus(before)));
+            .add(new Turn(answers, rig.service.cpuLap()));
       }
     }
     return costs;

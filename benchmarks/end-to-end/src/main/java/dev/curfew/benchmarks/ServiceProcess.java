@@ -55,9 +55,9 @@ final class ServiceProcess implements AutoCloseable {
         .toList();
   }
 
-  /** What the whole process has used so far, its compiler and collector included. */
-  Duration cpu() {
-    return process.info().totalCpuDuration().orElseThrow();
+  /** The CPU time that the service's threads have used since the last call. */
+  Duration cpuLap() {
+    return Duration.parse(ask("cpu"));
   }
 
   @Override

@@ -41,6 +41,7 @@ public final class Service {
 
   private final Map<Variant, ConfigurableApplicationContext> running = new EnumMap<>(Variant.class);
   private final Faults faults = new Faults();
+  private final CpuMeter cpu = new CpuMeter();
   private Workers workers = new Workers();
 
   private Service() {}
@@ -70,6 +71,9 @@ public final class Service {
       }
       case "workers" -> {
         return workers.subjects().stream().map(String::valueOf).collect(Collectors.joining(" "));
+      }
+      case "cpu" -> {
+        return cpu.lap().toString();
       }
       case "database-mode" -> faults.set(Dependency.ORDERS, Mode.valueOf(words[1]));
       case "database-time" -> faults.setServiceTime(Dependency.ORDERS, Duration.parse(words[1]));
