@@ -25,4 +25,48 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- Mutates the core and runs these tests on each mutant. The report is in target/pit-reports.
+      The whole core takes hours, so name some classes with -Dmutate. -->
+    <profile>
+      <id>pit</id>
+      <properties>
+        <mutate>~^dev\.curfew\.[A-Z].*</mutate>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.pitest</groupId>
+            <artifactId>pitest-maven</artifactId>
+            <version>1.30.2</version>
+            <dependencies>
+              <dependency>
+                <groupId>org.pitest</groupId>
+                <artifactId>pitest-junit5-plugin</artifactId>
+                <version>1.2.3</version>
+              </dependency>
+            </dependencies>
+            <configuration>
+              <crossModule>true</crossModule>
+              <targetClasses>${mutate}</targetClasses>
+              <targetTests>dev.curfew.tests.*Test</targetTests>
+              <!-- What these catch depends on the schedule. -->
+              <excludedTestClasses>*RaceTest,*PropertiesTest</excludedTestClasses>
+              <parseSurefireConfig>false</parseSurefireConfig>
+              <threads>4</threads>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>process-test-classes</phase>
+                <goals>
+                  <goal>mutationCoverage</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -162,6 +162,15 @@ class AnsweringTest extends CoreFixture {
     assertThat(events).containsExactly("discarded row");
   }
 
+  @Test
+  void aLateExceptionOfANestedCallReachesTheReportOfTheTaskAroundIt(ManualClock clock) {
+    Task<Object> task = STOCK.fork(() -> PART.call(() -> raise(stuck.pass(broken))));
+    stuck.awaitArrivals(1);
+    clock.advance(ms(300));
+    stuck.open();
+    assertThatEnd(task).lateErrors().containsExactly(broken);
+  }
+
   private static <T> T late(ManualClock clock, T value) {
     clock.advance(ms(300));
     return value;

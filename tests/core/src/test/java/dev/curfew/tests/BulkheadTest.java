@@ -175,6 +175,27 @@ class BulkheadTest extends CoreFixture {
     assertThatAnswer(Tasks.all(limited.forkEach(items, 2, item -> item))).isSuccess(items);
   }
 
+  @ParameterizedTest
+  @EnumSource
+  void workWhoseDeadlineHasPassedDoesNotRunThoughAPermitIsFree(FrontEnd frontEnd) {
+    assertThatOutcome(frontEnd.run(limited.withBudget(Duration.ZERO), () -> events.add("ran")))
+        .isTimedOutBy("page")
+        .hadNotStarted();
+    assertThat(events).isEmpty();
+  }
+
+  @Test
+  void aQueuedCallThatIsShedIsWokenAtOnce(ManualClock clock) {
+    CompletableFuture<Object> holder = takeThePermit();
+    Caller<Integer> oldest =
+        ThreadKind.PLATFORM.start(() -> limited.call(() -> 1)).parkedIn("call");
+    List.of("b", "c").forEach(this::enqueue);
+    clock.advance(ms(500));
+    enqueue("new");
+    assertThatAnswer(oldest).is(REJECTED);
+    drain(holder);
+  }
+
   private CompletableFuture<Object> takeThePermit() {
     CompletableFuture<Object> holder = new CompletableFuture<>();
     PART.withBulkhead(bulkhead).callAsync(() -> holder);

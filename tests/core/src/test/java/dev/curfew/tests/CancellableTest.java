@@ -11,7 +11,9 @@ import dev.curfew.Task;
 import dev.curfew.test.Gate;
 import dev.curfew.test.ManualClock;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
@@ -185,6 +187,32 @@ class CancellableTest extends CoreFixture {
   void outsideAnyCurfewItJustRunsTheWork() {
     assertThat(Curfew.current().cancellable(cancels::incrementAndGet, this::abort, () -> "rows"))
         .isEqualTo("rows");
+  }
+
+  @Test
+  void aSectionThatItsCancelEndedIsNeverAborted(ManualClock clock) {
+    Task<String> task =
+        STOCK.fork(
+            () ->
+                Curfew.current()
+                    .cancellable(query::open, () -> events.add("abort"), () -> query.pass("rows")));
+    query.awaitArrivals(1);
+    clock.advance(ms(300));
+    assertThatEnd(task).isConfirmed();
+    clock.advance(GRACE);
+    assertThat(events).isEmpty();
+  }
+
+  @Test
+  void repeatedCancelsAreSpacedFurtherAndFurtherApart(ManualClock clock) {
+    List<Long> times = new CopyOnWriteArrayList<>();
+    Runnable cancel = () -> times.add(System.nanoTime());
+    STOCK.fork(() -> Curfew.current().cancellable(cancel, () -> {}, () -> stuck.pass("rows")));
+    stuck.awaitArrivals(1);
+    clock.advance(ms(300));
+    eventually(() -> times.size() >= 5);
+    assertThat(Duration.ofNanos(times.get(4) - times.get(0)))
+        .isGreaterThanOrEqualTo(ms(4 + 8 + 16 + 32));
   }
 
   private <T> Task<T> section(ThreadKind threads, Runnable cancel, Runnable onAbort, T value) {

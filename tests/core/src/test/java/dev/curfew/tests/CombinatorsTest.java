@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.curfew.Curfew;
+import dev.curfew.CurfewScope;
 import dev.curfew.Outcome;
 import dev.curfew.Task;
 import dev.curfew.Tasks;
@@ -273,5 +274,16 @@ class CombinatorsTest extends CoreFixture {
     assertThatAnswer(a).is(CANCELLED);
     stuck.open();
     assertThatEnd(any).lateErrors().containsExactly(failure);
+  }
+
+  @Test
+  void anInputThatHadEndedUnconfirmedLeavesTheResultUnconfirmed() {
+    Task<CurfewScope> doubtful =
+        INLINE.fork(
+            () -> {
+              Curfew.current().unconfirmed("no acknowledgement");
+              return Curfew.current();
+            });
+    assertThatEnd(Tasks.all(List.of(doubtful))).isUnconfirmed();
   }
 }

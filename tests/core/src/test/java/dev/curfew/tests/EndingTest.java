@@ -10,13 +10,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.curfew.Bulkhead;
 import dev.curfew.Curfew;
 import dev.curfew.CurfewScope;
+import dev.curfew.DeadlineExceededException;
 import dev.curfew.Registration;
+import dev.curfew.Report;
 import dev.curfew.Task;
 import dev.curfew.test.ManualClock;
+import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -232,6 +237,53 @@ class EndingTest extends CoreFixture {
     clock.advance(ms(300));
     assertThat(foreign).isCancelled();
     assertThatEnd(task).isUnconfirmed();
+  }
+
+  @Test
+  void aScopeThatIsHeldWhileItClosesItsResourcesEnds() {
+    List<Registration> holds = new ArrayList<>();
+    CurfewScope page =
+        PAGE.call(
+            () -> {
+              CurfewScope scope = Curfew.current();
+              scope.own(() -> holds.add(scope.hold()));
+              return scope;
+            });
+    CompletionStage<Report> ended = page.ended();
+    holds.get(0).close();
+    assertThat(ended).isDone();
+  }
+
+  @Test
+  void aTaskThatIsCancelledInItsQueueStillWaitsForAHold(ManualClock clock) {
+    Task<Integer> queued = PAGE.withExecutor(job -> {}).fork(() -> 1);
+    try (Registration ignored = queued.scope().hold()) {
+      queued.cancel(true);
+      clock.advance(Duration.ZERO);
+      assertThat(hasEnded(queued.scope())).isFalse();
+    }
+    assertThatEnd(queued).isClean();
+  }
+
+  @Test
+  void aReportKeepsTheFirstEightLateErrorsOnceEach() {
+    List<IOException> errors = IntStream.range(0, 10).mapToObj(i -> new IOException()).toList();
+    CurfewScope page = PAGE.call(Curfew::current);
+    for (IOException error : errors) {
+      page.own(() -> raise(error));
+      page.own(() -> raise(error));
+    }
+    assertThat(page.report().lateErrors()).isEqualTo(errors.subList(0, 8));
+  }
+
+  @Test
+  void aReportHasTheErrorThatTheCallerGot() {
+    Task<Object> failed = INLINE.fork(() -> raise(broken));
+    assertThatAnswer(failed).isFailedWith(broken);
+    assertThat(failed.scope().report().error()).containsSame(broken);
+    assertThat(INLINE.fork(() -> 1).scope().report().error()).isEmpty();
+    assertThat(INLINE.withBudget(Duration.ZERO).fork(() -> 1).scope().report().error())
+        .containsInstanceOf(DeadlineExceededException.class);
   }
 
   private void own(String name) {

@@ -3,6 +3,7 @@ package dev.curfew.tests;
 import static dev.curfew.Verdict.FAILED;
 import static dev.curfew.test.CurfewAssertions.assertThatAnswer;
 import static dev.curfew.test.CurfewAssertions.assertThatOutcome;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
@@ -254,5 +255,29 @@ class ErrorsTest extends CoreFixture {
           List.of("phase", "phase", "sql").forEach(part::untag);
           assertThat(part.report().tags()).containsOnly(entry("phase", "page"));
         });
+  }
+
+  @Test
+  void aTimeoutSaysWhetherTheBudgetTheReserveOrALimitOnTheTaskRanOut(ManualClock clock) {
+    Task<Object> whole = STOCK.callAsync(CompletableFuture::new);
+    Task<Object> limited = PAGE.callAsync(CompletableFuture::new).orTimeout(100, MILLISECONDS);
+    Outcome<Object> early =
+        STOCK.call(
+            () ->
+                PART.attempt(
+                    () -> {
+                      clock.advance(ms(270));
+                      return "late";
+                    }));
+    clock.advance(ms(30));
+    assertThatAnswer(whole)
+        .error()
+        .hasMessageStartingWith("\"stock\" ran out of its 300 ms budget");
+    assertThatOutcome(early)
+        .error()
+        .hasMessageStartingWith("\"stock\" has too little left of its 300 ms budget");
+    assertThatAnswer(limited)
+        .error()
+        .hasMessageStartingWith("\"page\" ran out of the 100 ms set on its task");
   }
 }

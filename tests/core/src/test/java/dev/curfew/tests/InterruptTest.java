@@ -1,5 +1,6 @@
 package dev.curfew.tests;
 
+import static dev.curfew.Verdict.FAILED;
 import static dev.curfew.Verdict.TIMED_OUT;
 import static dev.curfew.test.CurfewAssertions.assertThatAnswer;
 import static dev.curfew.test.CurfewAssertions.assertThatEnd;
@@ -13,6 +14,7 @@ import dev.curfew.Registration;
 import dev.curfew.Task;
 import dev.curfew.Work;
 import dev.curfew.test.ManualClock;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -243,6 +245,39 @@ class InterruptTest extends CoreFixture {
           .isInstanceOf(IllegalStateException.class)
           .hasMessageContaining("thread");
     }
+  }
+
+  @Test
+  void anInterruptFromElsewhereStaysSetAfterATaskOrACloseHasThrownIt() {
+    Task<Object> task = INLINE.fork(() -> raise(new InterruptedException()));
+    assertThat(Thread.interrupted()).as("after a task").isTrue();
+    assertThatAnswer(task).is(FAILED);
+    PAGE.run(() -> Curfew.current().own(() -> raise(new InterruptedException())));
+    assertThat(Thread.interrupted()).as("after a close").isTrue();
+  }
+
+  @Test
+  void closingAnEnterAgainLeavesWhatIsCurrentAlone() {
+    Registration entered = STOCK.call(Curfew::current).enter();
+    entered.close();
+    PAGE.run(
+        () -> {
+          entered.close();
+          assertThat(Curfew.current().name()).isEqualTo("page");
+        });
+  }
+
+  /** A thread's stack of scopes is renewed at some readings of the clock. */
+  @Test
+  void theEnclosingScopeIsCurrentAgainAfterACallWhateverTheTime(ManualClock clock) {
+    PAGE.run(
+        () -> {
+          for (int i = 0; i < 2048; i++) {
+            clock.advance(Duration.ofNanos(128));
+            STOCK.run(() -> {});
+            assertThat(Curfew.current().name()).isEqualTo("page");
+          }
+        });
   }
 
   private void note(String where) {

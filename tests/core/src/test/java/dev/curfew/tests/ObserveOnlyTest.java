@@ -90,4 +90,28 @@ class ObserveOnlyTest extends CoreFixture {
     assertThatEnd(cancelled).hasOutcome(CANCELLED);
     assertThatEnd(limited).hasOutcome(TIMED_OUT);
   }
+
+  @Test
+  void aListenerForStopsOnlyHearsTheEndOfOverdueWorkAlone() {
+    Recorder stops =
+        new Recorder() {
+          @Override
+          public boolean onlyStops() {
+            return true;
+          }
+        };
+    ManualClock clock = new ManualClock();
+    try (CurfewRuntime runtime =
+        configure(CurfewRuntime.builder()).clock(clock).listener(stops).build()) {
+      PAGE.withRuntime(runtime)
+          .run(
+              () ->
+                  STOCK.run(
+                      () -> {
+                        clock.advance(ms(300));
+                      }));
+      eventually(() -> recorder.heard.contains("ended page SUCCESS"));
+    }
+    assertThat(stops.heard).containsExactly("overdue stock", "ended stock SUCCESS");
+  }
 }

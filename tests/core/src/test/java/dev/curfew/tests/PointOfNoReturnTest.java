@@ -10,6 +10,8 @@ import dev.curfew.Curfew;
 import dev.curfew.CurfewScope;
 import dev.curfew.Task;
 import dev.curfew.test.ManualClock;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
@@ -163,6 +165,62 @@ class PointOfNoReturnTest extends CoreFixture {
                           events.add("interrupted " + interrupted());
                         })));
     assertThat(events).containsExactly("interrupted false");
+  }
+
+  @Test
+  void aChildThatEndedEarlierStillHasItsDeadlineAfterTheStopHasPassedThrough(ManualClock clock) {
+    Task<CurfewScope> payment =
+        STOCK.call(
+            () ->
+                PART.fork(
+                    () -> {
+                      CurfewScope earlier = PART.call(Curfew::current);
+                      Curfew.current().pointOfNoReturn();
+                      return stuck.pass(earlier);
+                    }));
+    stuck.awaitArrivals(1);
+    clock.advance(ms(300));
+    stuck.open();
+    assertThat(timeoutOf(payment.await()::checkpoint).scopeName()).isEqualTo("stock");
+  }
+
+  @Test
+  void aCallInAStagesFunctionDoesNotReachTheScopeThatAttachedIt(ManualClock clock) {
+    List<Runnable> queue = new ArrayList<>();
+    Task<Object> page =
+        PAGE.callAsync(
+            () -> {
+              PART.withExecutor(queue::add)
+                  .fork(() -> 1)
+                  .thenRun(() -> PART.run(() -> Curfew.current().pointOfNoReturn()));
+              return new CompletableFuture<>();
+            });
+    STOCK.run(queue.remove(0)::run);
+    clock.advance(ms(1000));
+    assertThatAnswer(page).isTimedOutBy("page");
+  }
+
+  @Test
+  void itHoldsBackThePendingInterruptOfOtherWorkOnThisThread(ManualClock clock) {
+    List<Runnable> queue = new ArrayList<>();
+    Task<Boolean> payment =
+        PAGE.withExecutor(queue::add)
+            .fork(
+                () -> {
+                  clock.advance(ms(300));
+                  events.add("before " + interrupted());
+                  Curfew.current().pointOfNoReturn();
+                  return events.add("past it " + interrupted());
+                });
+    timeoutOf(
+        () ->
+            STOCK.run(
+                () -> {
+                  queue.remove(0).run();
+                  events.add("afterwards " + interrupted());
+                }));
+    assertThatAnswer(payment).isSuccess(true);
+    assertThat(events).containsExactly("before true", "past it false", "afterwards true");
   }
 
   private String pay() throws InterruptedException {

@@ -95,6 +95,12 @@ class RetentionTest extends CoreFixture {
     assertThatAnswer(parsed).isSuccess("parsed");
   }
 
+  @Test
+  void aScopeThatIsCancelledAfterItsEndIsNotTakenUpByTheTimerAgain() {
+    watch(HOUR.call(Curfew::current)).cancel("too late");
+    assertAllCollected();
+  }
+
   private Callable<Object> capturing() {
     Lease captured = watch(new Lease());
     return () -> {

@@ -149,6 +149,20 @@ class RuntimeTest extends CoreFixture {
     assertThatAnswer(Curfew.of("later", ms(1)).forkRun(slow::pass)).isTimedOutBy("later");
   }
 
+  @Test
+  void aChildOnAnotherRuntimeGetsWhatIsLeftOfItsParentsTimeAndReserve(ManualClock clock) {
+    ownClock.advance(Duration.ofDays(1));
+    clock.advance(Duration.ofHours(1));
+    STOCK.run(
+        () -> {
+          clock.advance(ms(100));
+          assertThat(page.call(() -> remaining())).isEqualTo(ms(200));
+          assertThat(page.attempt(() -> remaining()).orThrow()).isEqualTo(ms(170));
+          clock.advance(ms(180));
+          assertThat(page.attempt(() -> remaining()).orThrow()).isEqualTo(ms(10));
+        });
+  }
+
   private Set<Thread> threadsStartedByATimeout() {
     Set<Thread> before = Thread.getAllStackTraces().keySet();
     assertThatEnd(PART.forkRun(slow::pass).orTimeout(1, MILLISECONDS)).hasOutcome(TIMED_OUT);

@@ -10,6 +10,7 @@ import dev.curfew.CurfewScope;
 import dev.curfew.Registration;
 import dev.curfew.Task;
 import dev.curfew.test.ManualClock;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -147,5 +148,24 @@ class StopActionTest extends CoreFixture {
     task.cancel(true);
     assertThatEnd(task).lateErrors().isEmpty();
     assertThat(events).containsExactly("closed");
+  }
+
+  @Test
+  void anActionRegisteredAfterTheEndNeverRunsThoughAStopComes(ManualClock clock) {
+    CurfewScope ended = PAGE.call(Curfew::current);
+    ended.onStop(() -> events.add("ran"));
+    ended.cancel("gone");
+    clock.advance(Duration.ZERO);
+    assertThat(events).isEmpty();
+  }
+
+  @Test
+  void anActionRegisteredAfterTheStopDoesNotEndTheScopeUnderItsWork(ManualClock clock) {
+    Task<Void> task = STOCK.forkRun(stuck::pass);
+    stuck.awaitArrivals(1);
+    clock.advance(ms(300));
+    task.scope().onStop(() -> events.add("ran"));
+    assertThat(events).containsExactly("ran");
+    assertThat(hasEnded(task.scope())).isFalse();
   }
 }

@@ -16,6 +16,7 @@ import dev.curfew.CurfewScope;
 import dev.curfew.Registration;
 import dev.curfew.Task;
 import dev.curfew.test.ManualClock;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -185,5 +186,26 @@ class StoppingTest extends CoreFixture {
     Task<Void> audit = PAGE.call(() -> STOCK.detached().forkRun(slow::pass));
     clock.advance(ms(300));
     assertThatAnswer(audit).isTimedOutBy("stock");
+  }
+
+  @Test
+  void anEndedScopeNoticesThatItsParentWasCancelledAndLeavesThatOpen() {
+    Task<Object> parent = PART.callAsync(CompletableFuture::new);
+    CurfewScope ended = inside(parent.scope(), () -> PART.call(Curfew::current));
+    ended.checkpoint();
+    try (Registration ignored = parent.scope().hold()) {
+      parent.scope().cancel("gone");
+      assertThatThrownBy(ended::checkpoint).isInstanceOf(CancelledException.class);
+      assertThat(hasEnded(parent.scope())).isFalse();
+    }
+  }
+
+  @Test
+  void callsNestHundredsDeep() {
+    assertThat(depthOf(200)).isEqualTo(200);
+  }
+
+  private static int depthOf(int calls) {
+    return calls == 0 ? 0 : PAGE.call(() -> depthOf(calls - 1)) + 1;
   }
 }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.curfew.Curfew;
 import dev.curfew.CurfewRuntime;
+import dev.curfew.Registration;
 import dev.curfew.Straggler;
 import dev.curfew.Task;
 import dev.curfew.Tasks;
@@ -15,6 +16,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -140,6 +142,19 @@ class StragglersTest extends CoreFixture {
     clock.advance(ms(300));
     clock.advance(GRACE);
     assertThat(runtime.stragglers()).hasSize(1);
+  }
+
+  @Test
+  void aStragglerThatHasNoThreadShowsNoStackOfOneThatWorkedForItBefore(
+      ManualClock clock, CurfewRuntime runtime) {
+    Registration body = STOCK.call(() -> Curfew.current().hold());
+    Registration stream = STOCK.callAsync(CompletableFuture::new).scope().hold();
+    clock.advance(ms(300));
+    clock.advance(GRACE);
+    List<Straggler> listed = runtime.stragglers();
+    body.close();
+    stream.close();
+    assertThat(listed).extracting(Straggler::stack).containsExactly(List.of(), List.of());
   }
 
   private void ignoreTheStop() {
