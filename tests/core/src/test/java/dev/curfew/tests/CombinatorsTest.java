@@ -286,4 +286,23 @@ class CombinatorsTest extends CoreFixture {
             });
     assertThatEnd(Tasks.all(List.of(doubtful))).isUnconfirmed();
   }
+
+  @Test
+  void aCombinatorsEndCoversTheWorkThatAComposedInputStarted(ManualClock clock) {
+    Task<String> composed =
+        INLINE.fork(() -> "token").thenCompose(token -> STOCK.fork(() -> stuck.pass("late")));
+    stuck.awaitArrivals(1);
+    Task<String> any = Tasks.any(List.of(composed, CompletableFuture.completedFuture("cached")));
+    assertThatAnswer(any).isSuccess("cached");
+    assertThat(hasEnded(any.scope())).isFalse();
+  }
+
+  @Test
+  void aFailureThatIsSharedDoesNotCollectEveryCallersErrors(ManualClock clock) {
+    CompletableFuture<Object> cached = CompletableFuture.failedFuture(broken);
+    for (int i = 0; i < 2000; i++) {
+      Tasks.any(List.of(cached, CompletableFuture.failedFuture(new IOException()))).awaitOutcome();
+    }
+    assertThat(broken.getSuppressed()).hasSize(1000);
+  }
 }

@@ -286,6 +286,33 @@ class EndingTest extends CoreFixture {
         .containsInstanceOf(DeadlineExceededException.class);
   }
 
+  @Test
+  void aBlockedCallbackKeepsNeitherATasksResourcesNorItsPermit(ManualClock clock) {
+    Bulkhead bulkhead = Bulkhead.of("one", 1, 1);
+    Lease connection = new Lease();
+    Task<Lease> task =
+        PAGE.withBulkhead(bulkhead).fork(() -> slow.pass(Curfew.current().own(connection)));
+    task.thenRun(stuck::block);
+    slow.open();
+    stuck.awaitArrivals(1);
+    assertThatEnd(task).isClean();
+    assertThat(connection.closes()).isOne();
+    assertThat(bulkhead.running()).isZero();
+  }
+
+  @Test
+  void aDoubtUnderAnEndedScopeReachesTheOpenScopeAbove(ManualClock clock) {
+    CurfewScope page =
+        PAGE.call(
+            () -> {
+              CurfewScope ended = PART.call(Curfew::current);
+              inside(ended, () -> STOCK.callAsync(CompletableFuture::new));
+              return Curfew.current();
+            });
+    clock.advance(ms(300));
+    assertThatEnd(page).isUnconfirmed();
+  }
+
   private void own(String name) {
     Curfew.current().own(() -> events.add(interrupted() ? name + " interrupted" : name));
   }

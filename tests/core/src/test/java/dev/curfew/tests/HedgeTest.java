@@ -1,6 +1,7 @@
 package dev.curfew.tests;
 
 import static dev.curfew.Verdict.FAILED;
+import static dev.curfew.Verdict.REJECTED;
 import static dev.curfew.test.CurfewAssertions.assertThatAnswer;
 import static dev.curfew.test.CurfewAssertions.assertThatEnd;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,6 +15,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
@@ -121,6 +123,27 @@ class HedgeTest extends CoreFixture {
       task.cancel(true);
     }
     assertThat(attempts.get() - 200).isBetween(20, 30);
+  }
+
+  @Test
+  void aSecondAttemptWithNoPermitDoesNotHideTheFirstsFailure(ManualClock clock) {
+    Task<Object> task =
+        Hedge.after(ms(50))
+            .fork(PAGE.withBulkhead(Bulkhead.of("one", 1, 0)), () -> raise(slow.pass(broken)));
+    slow.awaitArrivals(1);
+    clock.advance(ms(50));
+    slow.open();
+    assertThatAnswer(task).isFailedWith(broken);
+  }
+
+  @Test
+  void aHedgeThatItsExecutorRefusesIsRejected(ManualClock clock) {
+    Curfew refused =
+        PAGE.withExecutor(
+            job -> {
+              throw new RejectedExecutionException();
+            });
+    assertThatAnswer(Hedge.after(ms(50)).fork(refused, () -> 1)).is(REJECTED);
   }
 
   /** Returns once the delay is over. The first attempt must wait at the slow gate. */

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.curfew.Curfew;
 import dev.curfew.Outcome;
 import dev.curfew.Task;
+import dev.curfew.Tasks;
 import dev.curfew.test.ManualClock;
 import java.time.Duration;
 import java.util.List;
@@ -271,6 +272,18 @@ class ReserveTest extends CoreFixture {
       clock.advance(ms(950));
       assertThatAnswer(page).isSuccess("fallback");
     }
+  }
+
+  @Test
+  void awaitOutcomeKeepsItsReserveOnTheSettleOfAnotherScope(ManualClock clock) {
+    Task<List<Outcome<Object>>> shared = Tasks.settle(List.of(new CompletableFuture<>()));
+    Caller<Boolean> caller =
+        ThreadKind.PLATFORM
+            .start(() -> STOCK.call(() -> shared.awaitOutcome().isSuccess()))
+            .parkedIn("awaitOutcome");
+    clock.advance(ms(270));
+    assertThatAnswer(caller).isSuccess(false);
+    shared.cancel(true);
   }
 
   private static Duration offered() {

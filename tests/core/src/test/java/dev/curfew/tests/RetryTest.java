@@ -189,6 +189,23 @@ class RetryTest extends CoreFixture {
     assertThat(attempts.get() - 500).isBetween(50, 60);
   }
 
+  @Test
+  void aPaymentPastItsPointOfNoReturnIsNotRetriedOutsideAnyCurfewEither() {
+    Retry retry = Retry.of(3).withBackoff(Duration.ZERO, Duration.ZERO);
+    assertThatThrownBy(
+            () ->
+                retry.call(
+                    () ->
+                        PAGE.call(
+                            () -> {
+                              Curfew.current().pointOfNoReturn();
+                              events.add("paid");
+                              return raise(broken);
+                            })))
+        .isSameAs(broken);
+    assertThat(events).containsExactly("paid");
+  }
+
   private Object fail() throws IOException {
     throw new IOException("" + attempts.incrementAndGet());
   }

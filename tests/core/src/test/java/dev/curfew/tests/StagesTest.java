@@ -6,6 +6,7 @@ import static dev.curfew.Verdict.SUCCESS;
 import static dev.curfew.Verdict.TIMED_OUT;
 import static dev.curfew.test.CurfewAssertions.assertThatAnswer;
 import static dev.curfew.test.CurfewAssertions.assertThatEnd;
+import static dev.curfew.test.CurfewAssertions.assertThatOutcome;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -267,6 +268,26 @@ class StagesTest extends CoreFixture {
                               events.add("interrupted " + interrupted());
                             })));
     assertThat(events).containsExactly("interrupted true");
+  }
+
+  @Test
+  void aTimeoutAfterAnEarlierStageRanHasStarted(ManualClock clock) {
+    Task<String> transfer =
+        INLINE
+            .fork(() -> "debited")
+            .thenCompose(debit -> STOCK.withExecutor(job -> {}).fork(() -> "credited"));
+    clock.advance(ms(300));
+    assertThatOutcome(transfer.awaitOutcome()).isTimedOutBy("stock").hadStarted();
+  }
+
+  @Test
+  void aLimitOnACombinationWithOnePartRunningHasStarted(ManualClock clock) {
+    Task<String> queued = PAGE.withExecutor(job -> {}).fork(() -> "queued");
+    Task<String> running = PAGE.fork(() -> slow.pass("running"));
+    Task<String> both = queued.thenCombine(running, String::concat).orTimeout(100, MILLISECONDS);
+    slow.awaitArrivals(1);
+    clock.advance(ms(100));
+    assertThatAnswer(both).isTimedOutBy("page").hadStarted();
   }
 
   private void stopsTheWork(

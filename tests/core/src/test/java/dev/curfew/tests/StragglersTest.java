@@ -1,5 +1,6 @@
 package dev.curfew.tests;
 
+import static dev.curfew.test.CurfewAssertions.assertThatAnswer;
 import static dev.curfew.test.CurfewAssertions.assertThatEnd;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,6 +12,7 @@ import dev.curfew.Registration;
 import dev.curfew.Straggler;
 import dev.curfew.Task;
 import dev.curfew.Tasks;
+import dev.curfew.test.Gate;
 import dev.curfew.test.ManualClock;
 import java.io.IOException;
 import java.time.Duration;
@@ -18,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.logging.Logger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -155,6 +158,44 @@ class StragglersTest extends CoreFixture {
     body.close();
     stream.close();
     assertThat(listed).extracting(Straggler::stack).containsExactly(List.of(), List.of());
+  }
+
+  @Test
+  void aResourceThatHangsInCloseAfterAStragglingChildIsAStraggler(
+      ManualClock clock, CurfewRuntime runtime) {
+    Gate child = Gate.stubborn();
+    PAGE.run(
+        () -> {
+          Curfew.current().own(stuck::block);
+          PART.forkRun(child::pass);
+        });
+    child.awaitArrivals(1);
+    clock.advance(ms(1000));
+    clock.advance(GRACE);
+    child.open();
+    stuck.awaitArrivals(1);
+    clock.advance(ms(10_000));
+    assertThat(runtime.stragglers()).extracting(Straggler::name).containsExactly("page");
+  }
+
+  @Test
+  void aLoggerThatThrowsDoesNotKeepATaskFromItsAnswer(ManualClock clock) {
+    Logger logger = Logger.getLogger("dev.curfew");
+    logger.setFilter(
+        record -> {
+          throw new IllegalStateException("appender failed");
+        });
+    try {
+      Task<String> page =
+          PAGE.fork(
+              () -> {
+                INLINE.fork(() -> raise(broken));
+                return "page";
+              });
+      assertThatAnswer(page).isSuccess("page");
+    } finally {
+      logger.setFilter(null);
+    }
   }
 
   private void ignoreTheStop() {

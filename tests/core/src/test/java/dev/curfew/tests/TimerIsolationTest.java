@@ -3,9 +3,12 @@ package dev.curfew.tests;
 import static dev.curfew.Verdict.TIMED_OUT;
 import static dev.curfew.test.CurfewAssertions.assertThatAnswer;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.curfew.Curfew;
+import dev.curfew.CurfewClock;
+import dev.curfew.CurfewRuntime;
 import dev.curfew.Task;
 import dev.curfew.test.Gate;
 import java.util.concurrent.CompletableFuture;
@@ -121,6 +124,23 @@ class TimerIsolationTest extends CoreFixture {
       anotherDeadlineStopsItsWork();
     } finally {
       release.set(true);
+    }
+  }
+
+  @Test
+  void anErrorOnTheTimerThreadDoesNotEndAllDeadlines() {
+    AtomicBoolean failed = new AtomicBoolean();
+    CurfewClock failsOnce =
+        () -> {
+          if (Thread.currentThread().getName().equals("curfew-timer") && !failed.getAndSet(true)) {
+            throw new OutOfMemoryError("a passing shortage");
+          }
+          return System.nanoTime();
+        };
+    try (CurfewRuntime runtime = CurfewRuntime.builder().clock(failsOnce).build()) {
+      Curfew brief = Curfew.of("brief", ms(50)).withRuntime(runtime).withExecutor(job -> {});
+      assertThatAnswer(brief.fork(() -> 1)).isTimedOutBy("brief");
+      assertThat(failed).isTrue();
     }
   }
 
