@@ -11,9 +11,10 @@ import org.jspecify.annotations.Nullable;
  * thread, their budgets run while they wait, and one that is stopped leaves the queue at once.
  *
  * <p>The queue is first in, first out while it drains. It is <i>standing</i> when the oldest entry
- * had used a quarter of its time before the newest arrived. Then the newest is served first, and a
- * full queue sheds its oldest entry instead of refusing the newcomer. Under overload that spends
- * the dependency's capacity on work that still has time to finish.
+ * had used a quarter of its time before the newest arrived; or half, if the queue has room and the
+ * work is quick enough to finish easily in the rest. Then the newest is served first, and a full
+ * queue sheds its oldest entry instead of refusing the newcomer. Under overload that spends the
+ * dependency's capacity on work that still has time to finish.
  */
 @SuppressWarnings("NonAtomicVolatileUpdate") // volatile for the readers; writers hold the lock
 public final class Bulkhead {
@@ -38,6 +39,9 @@ public final class Bulkhead {
   private volatile int queued;
   private @Nullable Permit oldest;
   private @Nullable Permit newest;
+
+  /** How long the last work that succeeded while others were queued had run. */
+  private long lastRun = Nanos.NEVER;
 
   private Bulkhead(String name, int maxRunning, int maxQueued, boolean batch) {
     this.name = name;
@@ -110,7 +114,8 @@ public final class Bulkhead {
 
   /** Passes a held permit straight to the next entry, so that a newcomer cannot slip in between. */
   void giveBack(Permit permit) {
-    Permit next = lock.<@Nullable Permit>locked(() -> giveBackLocked(permit));
+    long ran = queued > 0 ? permit.timeToSuccess() : Ledger.UNKNOWN;
+    Permit next = lock.<@Nullable Permit>locked(() -> giveBackLocked(permit, ran));
     if (next != null) {
       next.proceed(true);
     }
@@ -138,7 +143,8 @@ public final class Bulkhead {
     return Admission.QUEUED;
   }
 
-  private @Nullable Permit giveBackLocked(Permit permit) {
+  private @Nullable Permit giveBackLocked(Permit permit, long ran) {
+    lastRun = ran == Ledger.UNKNOWN ? lastRun : ran;
     withdrawLocked(permit);
     if (permit.state != Permit.State.HELD) {
       return null;
@@ -162,11 +168,12 @@ public final class Bulkhead {
   }
 
   /** A burst arrives all at once and so is never standing, however long it takes to drain. */
-  private static boolean isStanding(Permit oldest, Permit newest) {
+  private boolean isStanding(Permit oldest, Permit newest) {
     Scope first = oldest.scope;
     Scope last = newest.scope;
-    return first.runtime() == last.runtime()
-        && last.openedAt - first.openedAt > (first.deadline - first.openedAt) / 4;
+    long quarter = (first.deadline - first.openedAt) / 4;
+    long patience = lastRun <= quarter && queued < maxQueued ? 2 * quarter : quarter;
+    return first.runtime() == last.runtime() && last.openedAt - first.openedAt > patience;
   }
 
   private void enqueue(Permit permit) {

@@ -96,7 +96,8 @@ public final class CurfewScope {
    * @throws CancelledException if the scope was stopped for another reason
    */
   public void pointOfNoReturn() {
-    if (scope != null && !PointOfNoReturn.pass(scope)) {
+    if (scope != null) {
+      PointOfNoReturn.pass(scope);
       Failures.throwIfStopped(scope);
     }
   }

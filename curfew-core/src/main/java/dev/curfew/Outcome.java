@@ -21,7 +21,10 @@ public sealed interface Outcome<T extends @Nullable Object> {
   /** The scope was stopped for another reason. */
   record Cancelled<T extends @Nullable Object>(CancelledException error) implements Outcome<T> {}
 
-  /** This work was refused by its bulkhead, executor or runtime, and never started. */
+  /**
+   * This work was refused by its bulkhead, executor or runtime, and never started. In a chain of
+   * stages, earlier work may have run.
+   */
   record Rejected<T extends @Nullable Object>(RejectedExecutionException error)
       implements Outcome<T> {}
 

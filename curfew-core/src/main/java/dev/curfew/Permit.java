@@ -79,6 +79,13 @@ final class Permit {
     claimant.refuse(new Refusal(scope, () -> why + full.describeFull(), null), afterWaiting);
   }
 
+  /** For a scope that is ending: how long its work ran, if it succeeded. */
+  long timeToSuccess() {
+    return scope.verdict == Verdict.SUCCESS
+        ? scope.runtime().now() - Objects.requireNonNull(scope.ledger).startedAt
+        : Ledger.UNKNOWN;
+  }
+
   void leaveQueues() {
     bulkhead.withdraw(this);
     if (then != null) {

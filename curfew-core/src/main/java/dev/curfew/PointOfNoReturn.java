@@ -11,8 +11,8 @@ final class PointOfNoReturn {
     return PASSES.get()[0];
   }
 
-  /** Returns false if it is too late. */
-  static boolean pass(Scope scope) {
+  /** Does nothing if the scope has stopped. */
+  static void pass(Scope scope) {
     scope.poll();
     Frame top = Frame.top();
     scope.update(
@@ -32,6 +32,5 @@ final class PointOfNoReturn {
       Interrupts.takeBackBelow(own);
       PASSES.get()[0]++;
     }
-    return scope.committed;
   }
 }

@@ -69,11 +69,8 @@ final class Stop {
     return scope;
   }
 
-  /** The first half of an error message. */
+  /** The first half of a timeout's message. */
   String describe() {
-    if (cause == Cause.CANCEL) {
-      return Log.plain(reason);
-    }
     Scope limiter = limiter();
     String name = '"' + Log.plain(limiter.curfew.name) + '"';
     if (cause == Cause.TASK_LIMIT) {

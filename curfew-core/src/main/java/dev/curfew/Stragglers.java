@@ -24,7 +24,11 @@ final class Stragglers {
 
   /** Resources that are closed after the grace period, behind a straggler, get one of their own. */
   static void onClosingLocked(Scope scope) {
-    if (scope.stop != null && scope.due == Nanos.NEVER && scope.ledgerLocked().resources != null) {
+    Ledger ledger = scope.ledgerLocked();
+    if (scope.stop != null
+        && scope.due == Nanos.NEVER
+        && ledger.resources != null
+        && !ledger.straggler) {
       scope.wheel.arm(scope, Nanos.plus(scope.runtime().now(), scope.runtime().grace));
     }
   }

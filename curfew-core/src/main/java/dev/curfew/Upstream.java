@@ -77,7 +77,7 @@ final class Upstream {
     List<Task<?>> stopped = new ArrayList<>();
     scopes.forEach(work -> addIfPresent(work.stopUnanswered(reason, false), stopped));
     if (stopper != null) {
-      stopped.forEach(task -> Stages.awaitEnd(task.scope, stopper));
+      scopes.forEach(work -> Stages.awaitEnd(work, stopper));
     }
     futures.forEach(future -> Stages.abandon(future, reason, stopper));
     return stopped;

@@ -22,6 +22,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Rule 27, and how a bulkhead behaves under overload. */
@@ -139,6 +140,25 @@ class BulkheadTest extends CoreFixture {
     enqueue("new");
     drain(holder);
     assertThat(events).containsExactly("new", "a", "b");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"250, 500, b", "251, 500, new", "250, 501, new"})
+  void quickWorkKeepsAQueueWithRoomInOrderForHalfOfItsTime(
+      int ran, int waited, String first, ManualClock clock) {
+    CompletableFuture<Object> quick = takeThePermit();
+    clock.advance(ms(ran));
+    CompletableFuture<Object> holder = new CompletableFuture<>();
+    Task<Object> holding = limited.callAsync(() -> holder);
+    quick.complete(null);
+    eventually(() -> holding.scope().report().startedAfter().isPresent());
+    Task<Boolean> older = enqueue("b");
+    clock.advance(ms(waited));
+    Task<Boolean> newer = enqueue("new");
+    holder.completeExceptionally(broken); // a failure says nothing of how long the work takes
+    List.of(older, newer).forEach(Task::await);
+    holding.awaitOutcome();
+    assertThat(events).startsWith(first);
   }
 
   @Test
