@@ -9,7 +9,6 @@ import dev.curfew.Verdict;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import java.time.Duration;
-import java.util.Locale;
 import java.util.Objects;
 
 /**
@@ -65,7 +64,7 @@ public final class CurfewObservations implements CurfewListener {
     @Override
     public void ended(Report report) {
       Verdict outcome = report.outcome();
-      observation.lowCardinalityKeyValue("curfew.outcome", outcome.name().toLowerCase(Locale.ROOT));
+      observation.lowCardinalityKeyValue("curfew.outcome", Outcomes.tag(outcome));
       report.budget().ifPresent(budget -> millis("curfew.budget.ms", budget));
       report.stoppedAfter().ifPresent(unused -> millis("curfew.overrun.ms", report.overrun()));
       report.doubt().ifPresent(why -> observation.highCardinalityKeyValue("curfew.doubt", why));

@@ -5,7 +5,6 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
-import java.util.Locale;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 
@@ -66,7 +65,7 @@ final class ScopeMeters {
         timer =
             Timer.builder(meter)
                 .description(description)
-                .tags("name", name, "outcome", outcome.name().toLowerCase(Locale.ROOT))
+                .tags("name", name, "outcome", Outcomes.tag(outcome))
                 .register(registry);
         timers.set(outcome.ordinal(), timer);
       }

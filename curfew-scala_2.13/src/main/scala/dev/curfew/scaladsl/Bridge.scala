@@ -47,6 +47,10 @@ private object Bridge {
   def toStage[A](future: Future[A]): CompletableFuture[A] = future match {
     case task: Task[A] => task.asJava[A]
     case null => throw new NullPointerException("the Future is null")
-    case plain => new Bridge(plain, () => ())
+    case plain =>
+      plain.value match {
+        case Some(Success(value)) => CompletableFuture.completedFuture(value)
+        case _ => new Bridge(plain, () => ())
+      }
   }
 }

@@ -172,7 +172,11 @@ final class DisconnectWatcher implements AutoCloseable {
       if (key != null) {
         key.cancel();
         key = null;
-        selector.wakeup(); // a socket is not really closed until every selector has let go of it
+        // A socket is not really closed until every selector has let go of it. Any select does
+        // that, so a thread that is ticking, or has yet to fall asleep, needs no waking.
+        if (asleep.get()) {
+          selector.wakeup();
+        }
       }
     }
 
