@@ -158,7 +158,7 @@ final class Guard {
     boolean orphaned = false;
     turn.lock();
     try {
-      if (!isUsable()) {
+      if (!isUsable() || (cancel == null && dialect.isEmbedded())) { // nothing to abort
         return scope.<T, SQLException>shielded(() -> Threads.withFlagClear(call));
       } else if (cancel == null) {
         return scope.<T, SQLException>shielded(fence::abort, () -> Threads.withFlagClear(call));
@@ -262,8 +262,11 @@ final class Guard {
         boolean stopped = started && scope.isStopped();
         if (!fence.close() || orphaned || (stopped && dialect.connection.isClosed())) {
           discard(scope);
+        } else if (stopped) { // the stop's interrupt has been let through by now
+          scope.<@Nullable Void, SQLException>shielded(
+              () -> Threads.withFlagClear(SqlAction.of(() -> dialect.after(true))));
         } else {
-          dialect.after(stopped);
+          dialect.after(false);
         }
       }
     }
