@@ -19,6 +19,9 @@ final class CurfewResultSet extends ForwardingResultSet {
   private final boolean buffered;
   private final boolean readsFiles;
 
+  /** Rows of a stream that the driver has fetched already. */
+  private int atHand;
+
   /** Why rows are missing. Some drivers would go on to report a normal end. */
   private @Nullable Exception cutShort;
 
@@ -29,7 +32,7 @@ final class CurfewResultSet extends ForwardingResultSet {
     this.statement = statement;
     Dialect dialect = owner.guard.dialect();
     buffered = statement != null && dialect.isBuffered(statement.target, rows);
-    readsFiles = dialect.readsFiles();
+    readsFiles = dialect.readsFiles(rows);
     if (!buffered && statement != null && dialect.drainsOnClose()) {
       owner.stream = this;
     }
@@ -44,10 +47,13 @@ final class CurfewResultSet extends ForwardingResultSet {
 
   @Override
   public boolean next() throws SQLException {
-    if (buffered && !Curfew.current().isStopped()) {
+    if ((buffered || (cutShort == null && atHand-- > 0)) && !Curfew.current().isStopped()) {
       return rows.next();
     }
     boolean more = fetch(rows::next);
+    if (more) {
+      countRowsAtHand();
+    }
     if (!more && owner.stream == this) {
       owner.stream = null;
     }
@@ -311,7 +317,16 @@ final class CurfewResultSet extends ForwardingResultSet {
     }
   }
 
+  private void countRowsAtHand() throws SQLException {
+    try {
+      atHand = owner.guard.dialect().rowsAtHand(rows);
+    } catch (IllegalAccessException e) {
+      atHand = 0;
+    }
+  }
+
   private <T extends @Nullable Object> T fetch(SqlCall<T> call) throws SQLException {
+    atHand = 0;
     if (cutShort != null) {
       Curfew.current().checkpoint();
       throw new SQLException("This result was cut short, and cannot be read on", cutShort);
@@ -333,6 +348,7 @@ final class CurfewResultSet extends ForwardingResultSet {
   }
 
   private void write(SqlAction change) throws SQLException {
+    atHand = 0;
     owner.transaction.onStatement();
     owner.send(null, Activity.STATEMENT, change);
   }

@@ -73,7 +73,7 @@ class Dialect {
       }
       return socket;
     } catch (ReflectiveOperationException | RuntimeException | SQLException | SocketException e) {
-      return null; // closed already, a failover client, or a module that is not open to this one
+      return null; // closed already, or a version of the driver that keeps it elsewhere
     }
   }
 
@@ -85,6 +85,11 @@ class Dialect {
   /** Whether all of a result's rows are in memory, so that moving through it cannot block. */
   boolean isBuffered(Statement statement, ResultSet rows) throws SQLException {
     return false;
+  }
+
+  /** How many more times {@code next()} will find its row in memory. Zero if that is not known. */
+  int rowsAtHand(ResultSet rows) throws SQLException, IllegalAccessException {
+    return 0;
   }
 
   /** Whether opening and closing a statement never touch the network. */
@@ -106,7 +111,7 @@ class Dialect {
   }
 
   /** Whether reading a column may use a file that an interrupt would close. */
-  boolean readsFiles() {
+  boolean readsFiles(ResultSet rows) throws SQLException {
     return false;
   }
 

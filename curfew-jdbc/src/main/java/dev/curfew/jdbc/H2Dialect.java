@@ -7,10 +7,13 @@ import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.Set;
 import org.h2.api.ErrorCode;
 import org.h2.engine.SessionLocal;
 import org.h2.jdbc.JdbcConnection;
 import org.h2.jdbc.JdbcResultSet;
+import org.h2.result.ResultInterface;
+import org.h2.value.Value;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class H2Dialect extends Dialect {
   private static final int UNCHANGED = -1;
+  private static final Set<Integer> MAY_HOLD_A_LOB =
+      Set.of(Value.BLOB, Value.CLOB, Value.ARRAY, Value.ROW, Value.NULL, Value.UNKNOWN);
 
   private final SessionLocal session;
   private final boolean onFile;
@@ -89,15 +94,26 @@ final class H2Dialect extends Dialect {
     return true;
   }
 
-  /** On a file, a large result is kept in a temporary one. */
+  /** On a file, a large result is kept in a temporary one, and then needs closing. */
   @Override
   boolean isBuffered(Statement statement, ResultSet rows) throws SQLException {
-    return !onFile && !rows.unwrap(JdbcResultSet.class).getResult().isLazy();
+    ResultInterface result = rows.unwrap(JdbcResultSet.class).getResult();
+    return !result.isLazy() && !result.needToClose();
   }
 
+  /** A row holds all of its values but the large objects. */
   @Override
-  boolean readsFiles() {
-    return onFile;
+  boolean readsFiles(ResultSet rows) throws SQLException {
+    if (!onFile) {
+      return false;
+    }
+    ResultInterface result = rows.unwrap(JdbcResultSet.class).getResult();
+    for (int i = 0; i < result.getVisibleColumnCount(); i++) {
+      if (MAY_HOLD_A_LOB.contains(result.getColumnType(i).getValueType())) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private void shortenLockTimeout(int millis) {

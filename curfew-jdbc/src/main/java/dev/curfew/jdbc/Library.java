@@ -43,12 +43,14 @@ final class Library {
     return invoke(Class.forName(type).getMethod(method), target);
   }
 
-  /** Reads a field that is not public. */
-  static Object field(Object target, Class<?> type, String name)
-      throws ReflectiveOperationException {
-    Field field = type.getDeclaredField(name);
-    field.setAccessible(true);
-    return field.get(target);
+  /** A field that is not public, or null if it is not there or its module is not open to this. */
+  static @Nullable Field field(Class<?> type, String name) {
+    try {
+      Field field = type.getDeclaredField(name);
+      return field.trySetAccessible() ? field : null;
+    } catch (NoSuchFieldException absent) {
+      return null;
+    }
   }
 
   /** Throws the cause of a wrapper if it is unchecked, and otherwise returns it to be thrown. */

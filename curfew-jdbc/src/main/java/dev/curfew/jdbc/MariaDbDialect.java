@@ -2,6 +2,7 @@ package dev.curfew.jdbc;
 
 import dev.curfew.CurfewScope;
 import java.io.IOException;
+import java.lang.reflect.Field;
 import java.net.Socket;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -24,7 +25,13 @@ import org.mariadb.jdbc.export.HaMode;
  */
 final class MariaDbDialect extends Dialect {
   private static final int CANCELS_FOR_A_BATCH = 4;
-  private static final int KILLS_IN_A_VOLLEY = 40;
+  private static final int KILLS_IN_A_VOLLEY = 100;
+  private static final @Nullable Class<?> RESULT =
+      Library.find("org.mariadb.jdbc.client.result.Result");
+  private static final @Nullable Field SIZE =
+      RESULT == null ? null : Library.field(RESULT, "dataSize");
+  private static final @Nullable Field ROW =
+      RESULT == null ? null : Library.field(RESULT, "rowPointer");
 
   private final org.mariadb.jdbc.Connection driver;
   private final AtomicInteger cancels = new AtomicInteger();
@@ -102,9 +109,19 @@ final class MariaDbDialect extends Dialect {
   }
 
   @Override
-  Socket socket() throws ReflectiveOperationException {
+  @Nullable Socket socket() throws IllegalAccessException {
     Object client = driver.getClient();
-    return (Socket) Library.field(client, client.getClass(), "socket");
+    Field socket = Library.field(client.getClass(), "socket"); // a failover client has none
+    return socket == null ? null : (Socket) socket.get(client);
+  }
+
+  @Override
+  int rowsAtHand(ResultSet rows) throws SQLException, IllegalAccessException {
+    if (SIZE == null || ROW == null || !rows.isWrapperFor(RESULT)) {
+      return 0;
+    }
+    Object own = rows.unwrap(RESULT);
+    return SIZE.getInt(own) - 1 - ROW.getInt(own);
   }
 
   @Override

@@ -1,16 +1,19 @@
 package dev.curfew.jdbc;
 
+import java.lang.reflect.Field;
 import java.net.Socket;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.PGStream;
 import org.postgresql.core.QueryExecutor;
 import org.postgresql.core.QueryExecutorBase;
 import org.postgresql.core.TransactionState;
+import org.postgresql.jdbc.PgResultSet;
 
 /**
  * pgjdbc. Its {@code Statement.cancel()} fires once for each execution, misses fetches, and makes
@@ -20,6 +23,10 @@ import org.postgresql.core.TransactionState;
 final class PostgresDialect extends Dialect {
   /** The shortest timeout after which pgjdbc gives up on a cancel, and returns as if it had not. */
   private static final long GIVEN_UP_NANOS = 1_000_000_000;
+
+  private static final @Nullable Field STREAM = Library.field(QueryExecutorBase.class, "pgStream");
+  private static final @Nullable Field ROWS = Library.field(PgResultSet.class, "rows");
+  private static final @Nullable Field CURRENT_ROW = Library.field(PgResultSet.class, "currentRow");
 
   private final QueryExecutor executor;
 
@@ -44,8 +51,17 @@ final class PostgresDialect extends Dialect {
   }
 
   @Override
-  Socket socket() throws ReflectiveOperationException {
-    return ((PGStream) Library.field(executor, QueryExecutorBase.class, "pgStream")).getSocket();
+  @Nullable Socket socket() throws IllegalAccessException {
+    return STREAM == null ? null : ((PGStream) STREAM.get(executor)).getSocket();
+  }
+
+  @Override
+  int rowsAtHand(ResultSet rows) throws SQLException, IllegalAccessException {
+    if (ROWS == null || CURRENT_ROW == null || !rows.isWrapperFor(PgResultSet.class)) {
+      return 0;
+    }
+    PgResultSet own = rows.unwrap(PgResultSet.class);
+    return ROWS.get(own) instanceof List<?> held ? held.size() - 1 - CURRENT_ROW.getInt(own) : 0;
   }
 
   @Override
