@@ -19,10 +19,10 @@ import org.jspecify.annotations.Nullable;
  * it means no limit.
  */
 public final class DeadlineHeaders {
-  private static final List<DeadlineHeader> READ =
+  private static final DeadlineHeader[] READ =
       Arrays.stream(DeadlineHeader.values())
           .filter(header -> header != DeadlineHeader.ENVOY_UPSTREAM)
-          .toList();
+          .toArray(DeadlineHeader[]::new);
 
   private static final LongAdder MALFORMED = new LongAdder();
 
@@ -35,41 +35,35 @@ public final class DeadlineHeaders {
    *     or null, as a servlet request's {@code getHeader} does
    */
   public static Optional<Duration> read(Function<String, @Nullable String> lookup) {
-    return readAll(
-        name -> {
-          String value = lookup.apply(name);
-          return value == null ? null : List.of(value);
-        });
+    long earliest = Notation.UNLIMITED;
+    for (DeadlineHeader header : READ) {
+      String value = lookup.apply(header.lowerCaseName);
+      earliest = value == null ? earliest : earlier(earliest, header, value);
+    }
+    return asTime(earliest);
   }
 
   /** Like {@link #read(Function)}, from a map whose keys are in any letter case. */
   public static Optional<Duration> read(Map<String, ? extends List<String>> headers) {
-    return readAll(
-        name ->
-            headers.entrySet().stream()
-                .filter(header -> name.equalsIgnoreCase(header.getKey()))
-                .<String>flatMap(header -> header.getValue().stream())
-                .toList());
+    long earliest = Notation.UNLIMITED;
+    for (Map.Entry<String, ? extends List<String>> entry : headers.entrySet()) {
+      for (DeadlineHeader header : READ) {
+        if (header.lowerCaseName.equalsIgnoreCase(entry.getKey())) {
+          earliest = earliest(earliest, header, entry.getValue());
+        }
+      }
+    }
+    return asTime(earliest);
   }
 
   /** Like {@link #read(Function)}, for a lookup that gives every value of a repeated header. */
   public static Optional<Duration> readAll(Function<String, @Nullable Iterable<String>> lookup) {
-    long earliest = -1;
+    long earliest = Notation.UNLIMITED;
     for (DeadlineHeader header : READ) {
       Iterable<String> values = lookup.apply(header.lowerCaseName);
-      if (values == null) {
-        continue;
-      }
-      for (String value : values) {
-        long nanos = header.notation.parse(value.strip());
-        if (nanos == Notation.MALFORMED) {
-          MALFORMED.increment();
-        } else if (nanos != Notation.UNLIMITED && (earliest < 0 || nanos < earliest)) {
-          earliest = nanos;
-        }
-      }
+      earliest = values == null ? earliest : earliest(earliest, header, values);
     }
-    return earliest < 0 ? Optional.empty() : Optional.of(Duration.ofNanos(earliest));
+    return asTime(earliest);
   }
 
   /**
@@ -88,5 +82,25 @@ public final class DeadlineHeaders {
   /** How many malformed values have been read and ignored since this class was loaded. */
   public static long malformedCount() {
     return MALFORMED.sum();
+  }
+
+  private static long earliest(long soFar, DeadlineHeader header, Iterable<String> values) {
+    long earliest = soFar;
+    for (String value : values) {
+      earliest = earlier(earliest, header, value);
+    }
+    return earliest;
+  }
+
+  private static long earlier(long soFar, DeadlineHeader header, String value) {
+    long nanos = header.notation.parse(value.strip());
+    if (nanos == Notation.MALFORMED) {
+      MALFORMED.increment();
+    }
+    return nanos >= 0 && (soFar < 0 || nanos < soFar) ? nanos : soFar;
+  }
+
+  private static Optional<Duration> asTime(long nanos) {
+    return nanos < 0 ? Optional.empty() : Optional.of(Duration.ofNanos(nanos));
   }
 }

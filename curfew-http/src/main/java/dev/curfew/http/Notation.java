@@ -27,7 +27,10 @@ enum Notation {
       if (digits(text, point + 1, text.length()) == MALFORMED) {
         return MALFORMED;
       }
-      long fraction = digits(text + "00000000", point + 1, point + 10);
+      long fraction = 0;
+      for (int i = point + 1; i <= point + 9; i++) {
+        fraction = fraction * 10 + (i < text.length() ? text.charAt(i) - '0' : 0);
+      }
       return Math.min(SECONDS.toNanos(seconds), LONGEST - fraction) + fraction;
     }
 
