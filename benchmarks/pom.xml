@@ -15,6 +15,7 @@
 
   <modules>
     <module>core</module>
+    <module>paired</module>
     <module>jdbc</module>
     <module>http</module>
     <module>grpc</module>

@@ -18,6 +18,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.curfew</groupId>
+      <artifactId>benchmarks-paired</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.curfew</groupId>
       <artifactId>curfew-grpc</artifactId>
     </dependency>
     <dependency>

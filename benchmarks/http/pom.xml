@@ -14,6 +14,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.curfew</groupId>
+      <artifactId>benchmarks-paired</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.curfew</groupId>
       <artifactId>curfew-okhttp</artifactId>
     </dependency>
     <dependency>

@@ -1,6 +1,6 @@
 package dev.curfew.benchmarks;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -9,18 +9,16 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.BlockingQueue;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** A server that does as little as it can, so that it hides none of a client's cost. */
 final class BareServer {
-  static final int LARGE = 100_000_000;
+  private static final int BLOCK = 100_000;
 
-  private static final byte[] SMALL_REPLY = (head(2) + "ok").getBytes(US_ASCII);
-  private static final byte[] BLOCK = new byte[100_000];
-
-  /** When each stalled request's connection was seen to close. */
-  final BlockingQueue<Long> closes = new ArrayBlockingQueue<>(16);
+  /** When the connection of each stalled request, by its number, was seen to close. */
+  final Map<Long, CompletableFuture<Long>> closes = new ConcurrentHashMap<>();
 
   private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
 
@@ -34,11 +32,18 @@ final class BareServer {
         });
   }
 
-  /**
-   * The path is {@code small}, {@code large}, {@code headers} or {@code body}; the last two stall.
-   */
-  URI uri(String path) {
-    return URI.create("http://127.0.0.1:" + listener.getLocalPort() + "/" + path);
+  /** It answers with a body of this many bytes, once it has read an upload of that many. */
+  URI reply(int length, int upload) {
+    return uri("reply/" + length + "/" + upload);
+  }
+
+  /** It never finishes its answer: an even number stalls before the headers, an odd one after. */
+  URI stall(long number) {
+    return uri("stall/" + number + "/0");
+  }
+
+  private URI uri(String path) {
+    return URI.create("http://127.0.0.1:" + listener.getLocalPort() + "/" + path + "/");
   }
 
   private void serve(Socket socket) throws IOException {
@@ -46,25 +51,38 @@ final class BareServer {
       socket.setTcpNoDelay(true);
       InputStream in = socket.getInputStream();
       OutputStream out = socket.getOutputStream();
-      byte[] request = new byte[4096];
-      while (in.read(request) > 0) { // on loopback a small request arrives in one piece
-        byte path = request["GET /".length()];
-        if (path == 's') {
-          out.write(SMALL_REPLY);
-        } else if (path == 'l') {
-          out.write(head(LARGE).getBytes(US_ASCII));
-          for (int sent = 0; sent < LARGE; sent += BLOCK.length) {
-            out.write(BLOCK);
-          }
-        } else {
-          out.write((path == 'b' ? head(2) + "o" : "").getBytes(US_ASCII));
-          try {
-            in.transferTo(OutputStream.nullOutputStream());
-          } finally {
-            closes.add(System.nanoTime());
-          }
+      byte[] request = new byte[1024];
+      byte[] reply = new byte[BLOCK + 100];
+      // On loopback the head of a request arrives in one piece.
+      for (int read = in.read(request); read > 0; read = in.read(request)) {
+        String text = new String(request, 0, read, ISO_8859_1);
+        String[] path = text.split("/", 5);
+        int number = Integer.parseInt(path[2]);
+        if (path[1].equals("stall")) {
+          stall(number, in, out);
+          return;
+        }
+        for (int left = text.indexOf("\r\n\r\n") + 4 + Integer.parseInt(path[3]) - read;
+            left > 0;
+            left -= BLOCK) {
+          in.readNBytes(reply, 100, Math.min(left, BLOCK));
+        }
+        byte[] head = head(number).getBytes(ISO_8859_1);
+        System.arraycopy(head, 0, reply, 100 - head.length, head.length);
+        out.write(reply, 100 - head.length, head.length + Math.min(number, BLOCK));
+        for (int sent = BLOCK; sent < number; sent += BLOCK) {
+          out.write(reply, 100, BLOCK);
         }
       }
+    }
+  }
+
+  private void stall(long number, InputStream in, OutputStream out) throws IOException {
+    try {
+      out.write((number % 2 == 0 ? "" : head(2) + "o").getBytes(ISO_8859_1));
+      in.transferTo(OutputStream.nullOutputStream());
+    } finally {
+      closes.getOrDefault(number, new CompletableFuture<>()).complete(System.nanoTime());
     }
   }
 

@@ -2,66 +2,58 @@ package dev.curfew.benchmarks;
 
 import dev.curfew.Curfew;
 import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
-import java.util.stream.DoubleStream;
+import java.util.Map;
+import java.util.Objects;
 
-/**
- * What an adapter and its curfew add to a request. Arguments: {@code small} or {@code large}, the
- * seconds for each client, and optionally the clients.
- *
- * <p>A few percent is less than the drift between two JMH forks. So the bare and the adapted client
- * take short turns in one JVM, and the result is the median of the turns' ratios.
- */
+/** What an adapter and its curfew add to a request. {@link Costs#run} has the arguments. */
 public final class HttpCost {
   private static final Curfew CALL = Curfew.of("call", Duration.ofSeconds(30));
 
-  private HttpCost() {}
+  private record Size(String name, int reply, int upload, int perTurn) {}
+
+  private static final List<Size> SIZES =
+      List.of(
+          new Size("GET 2 kB", 2_000, 0, 10),
+          new Size("GET 20 kB", 20_000, 0, 10),
+          new Size("POST 2 kB", 2, 2_000, 10),
+          new Size("POST 20 kB", 2, 20_000, 10),
+          new Size("GET 10 MB", 10_000_000, 0, 1),
+          new Size("GET 100 MB", 100_000_000, 0, 1));
+
+  private final BareServer server = new BareServer();
+  private final Costs costs = new Costs("Under a curfew");
+
+  private HttpCost() throws Exception {}
 
   public static void main(String[] args) throws Exception {
-    URI uri = new BareServer().uri(args[0]);
-    int perTurn = args[0].equals("small") ? 20 : 1;
-    long nanos = Duration.ofSeconds(Long.parseLong(args[1])).toNanos();
-    for (String name : args.length > 2 ? List.of(args).subList(2, args.length) : Fetcher.NAMES) {
-      Fetcher bare = Fetcher.named(name, false);
-      Fetcher adapted = Fetcher.named(name, true);
-      Fetcher limited = to -> CALL.run(() -> adapted.fetch(to));
-      DoubleStream.Builder bareTimes = DoubleStream.builder();
-      DoubleStream.Builder extras = DoubleStream.builder();
-      long start = System.nanoTime();
-      for (int turn = 0; System.nanoTime() - start < nanos; turn++) {
-        boolean bareFirst = turn % 2 == 0;
-        double first = time(bareFirst ? bare : limited, uri, perTurn);
-        double second = time(bareFirst ? limited : bare, uri, perTurn);
-        if (System.nanoTime() - start > nanos / 2) { // the first half warms up
-          bareTimes.add((bareFirst ? first : second) / 1000);
-          extras.add(100 * ((bareFirst ? second / first : first / second) - 1));
-        }
-      }
-      double[] percent = extras.build().sorted().toArray();
-      System.out.printf(
-          "%-13s bare %9.1f us  added %+5.1f%%  quartiles %+5.1f%% %+5.1f%%  %d turns%n",
-          name,
-          quartile(bareTimes.build().toArray(), 2),
-          quartile(percent, 2),
-          quartile(percent, 1),
-          quartile(percent, 3),
-          percent.length);
-    }
+    Path file = Files.createTempFile("curfew", ".body");
+    file.toFile().deleteOnExit();
+    HttpCost benchmark = new HttpCost();
+    benchmark.add(Fetcher.calls(false), Fetcher.calls(true), SIZES);
+    benchmark.add(Fetcher.handlers(false, file), Fetcher.handlers(true, file), SIZES.subList(0, 2));
+    benchmark.costs.run(args);
     System.exit(0);
   }
 
-  private static double time(Fetcher fetcher, URI uri, int requests) throws Exception {
-    long start = System.nanoTime();
-    for (int i = 0; i < requests; i++) {
-      fetcher.fetch(uri);
-    }
-    return (System.nanoTime() - start) / (double) requests;
-  }
-
-  private static double quartile(double[] values, int which) {
-    Arrays.sort(values);
-    return values[values.length * which / 4];
+  private void add(Map<String, Fetcher> bare, Map<String, Fetcher> adapted, List<Size> sizes) {
+    adapted.forEach(
+        (name, fetcher) -> {
+          for (Size size : sizes) {
+            URI uri = server.reply(size.reply, size.upload);
+            byte[] upload = new byte[size.upload];
+            Fetcher plain = Objects.requireNonNull(bare.get(name));
+            costs.add(
+                name + ", " + size.name,
+                List.of(
+                    Costs.repeat(size.perTurn, () -> plain.fetch(uri, upload, cancel -> {})),
+                    Costs.repeat(
+                        size.perTurn,
+                        () -> CALL.run(() -> fetcher.fetch(uri, upload, cancel -> {})))));
+          }
+        });
   }
 }

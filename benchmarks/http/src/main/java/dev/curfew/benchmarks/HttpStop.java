@@ -2,49 +2,69 @@ package dev.curfew.benchmarks;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.curfew.Curfew;
-import java.time.Duration;
-import org.HdrHistogram.Histogram;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 
-/** From the deadline to the server seeing the close. Argument: the calls for each client. */
+/**
+ * From the deadline to the server seeing the close, beside a timer that calls the client's own
+ * cancel. {@link Stops#run} has the arguments.
+ */
 public final class HttpStop {
-  private static final Duration BUDGET = Duration.ofMillis(8);
-  private static final Curfew CALL = Curfew.of("call", BUDGET);
-  private static final int WARM_UP = 100;
+  private static final byte[] GET = {};
+
+  private interface Limit {
+    void fetch(URI uri, long deadline) throws Exception;
+  }
 
   private HttpStop() {}
 
   public static void main(String[] args) throws Exception {
     BareServer server = new BareServer();
-    for (String name : Fetcher.NAMES) {
-      Fetcher fetcher = Fetcher.named(name, true);
-      Histogram nanos = new Histogram(3);
-      int unseen = 0;
-      for (int i = -WARM_UP; i < Integer.parseInt(args[0]); i++) {
-        fetcher.fetch(server.uri("small")); // so that the budget is not spent on connecting
-        server.closes.clear();
-        String stall = i % 2 == 0 ? "headers" : "body";
-        long deadline = System.nanoTime() + BUDGET.toNanos();
-        CALL.attempt(
-            () -> {
-              fetcher.fetch(server.uri(stall));
-              return stall;
+    AtomicLong numbers = new AtomicLong();
+    Stops stops = new Stops("Curfew", "A timer and the client's cancel");
+    Map<String, Fetcher> bare = Fetcher.calls(false);
+    Fetcher.calls(true)
+        .forEach(
+            (name, adapted) -> {
+              List<Stops.Trial> both =
+                  List.of(
+                      trial(server, numbers, limited(adapted)),
+                      trial(server, numbers, byHand(Objects.requireNonNull(bare.get(name)))));
+              stops.add(name, 1, both);
+              stops.add(name + ", 10 at once", Fetcher.MOST_AT_ONCE, both);
             });
-        Long closed = server.closes.poll(500, MILLISECONDS);
-        if (i >= 0 && closed == null) {
-          unseen++;
-        } else if (i >= 0) {
-          nanos.recordValue(Math.max(0, closed - deadline));
-        }
-      }
-      System.out.printf(
-          "%-13s p50 %.2f  p99 %.2f  max %.2f ms  no close seen: %d%n",
-          name,
-          nanos.getValueAtPercentile(50) / 1e6,
-          nanos.getValueAtPercentile(99) / 1e6,
-          nanos.getMaxValue() / 1e6,
-          unseen);
-    }
+    stops.run(args);
     System.exit(0);
+  }
+
+  private static Limit limited(Fetcher adapted) {
+    return (uri, deadline) -> Stops.timeOut(deadline, () -> adapted.fetch(uri, GET, cancel -> {}));
+  }
+
+  private static Limit byHand(Fetcher bare) {
+    return (uri, deadline) -> {
+      try {
+        bare.fetch(uri, GET, cancel -> Stops.cancelAt(deadline, cancel));
+      } catch (Exception cancelled) {
+        // Every call is, and each client has its own ways to say so.
+      }
+    };
+  }
+
+  private static Stops.Trial trial(BareServer server, AtomicLong numbers, Limit limit) {
+    AtomicLong calls = new AtomicLong();
+    return deadline -> {
+      long number = 2 * numbers.incrementAndGet() + calls.incrementAndGet() % 2;
+      CompletableFuture<Long> closed = new CompletableFuture<>();
+      server.closes.put(number, closed);
+      limit.fetch(server.stall(number), deadline);
+      long instant = closed.completeOnTimeout(Stops.UNSEEN, 50, MILLISECONDS).join();
+      server.closes.remove(number);
+      return instant;
+    };
   }
 }

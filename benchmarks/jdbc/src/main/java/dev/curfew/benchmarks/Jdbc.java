@@ -7,7 +7,6 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.Arrays;
 import javax.sql.DataSource;
 
 /** The plumbing that the JDBC benchmarks share. */
@@ -38,11 +37,5 @@ final class Jdbc {
         ResultSet row = statement.executeQuery()) {
       return row.next() ? row.getLong(1) : 0;
     }
-  }
-
-  static double quantile(double[] samples, double share) {
-    double[] sorted = samples.clone();
-    Arrays.sort(sorted);
-    return sorted[Math.max(0, (int) Math.ceil(share * sorted.length) - 1)];
   }
 }

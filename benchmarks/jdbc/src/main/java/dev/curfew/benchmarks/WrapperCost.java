@@ -4,137 +4,167 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.curfew.Curfew;
 import dev.curfew.jdbc.CurfewJdbc;
 import dev.curfew.test.DatabaseServer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
-import java.util.Random;
-import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 
 /**
- * What the wrapper adds to work that ends in time. A few percent is less than the drift between two
- * JMH forks, so the variants take turns in short blocks, in a shuffled order, and each block is
- * compared with the bare one of its round. A second bare variant shows the noise.
- *
- * <p>The argument is the seconds for each workload, 10 by default. The first half is warm-up.
+ * What the wrapper adds to work that ends in time. Each operation opens its curfew, borrows a
+ * connection and gives it back. {@link Costs#run} has the arguments.
  */
 public final class WrapperCost {
   private static final Curfew CURFEW = Curfew.of("benchmark", Duration.ofMinutes(1));
-  private static final int ROWS = 1_000_000;
+  private static final int ROWS = 10_000;
+  private static final Use SELECT_1 = connection -> Jdbc.number(connection, "select 1");
 
-  private interface Block {
-    void run(DataSource dataSource) throws SQLException;
+  private interface Prelude {
+    void run(DataSource wrapped) throws Exception;
   }
 
-  /** It times its block itself, so that opening the curfew is not counted as the wrapper's. */
-  private record Variant(String name, Callable<Long> timed, List<Double> nanos) {
-    Variant(String name, Callable<Long> timed) {
-      this(name, timed, new ArrayList<>());
-    }
+  private interface Use {
+    void run(Connection connection) throws SQLException;
   }
+
+  private final Costs costs = new Costs("Wrapped, outside a curfew", "Under a curfew");
+  private final List<HikariDataSource> pools = new ArrayList<>();
 
   private WrapperCost() {}
 
   public static void main(String[] args) throws Exception {
-    long nanos = Duration.ofSeconds(args.length > 0 ? Long.parseLong(args[0]) : 10).toNanos();
-    System.out.println("| Work | Variant | Time | Added, median | Quartiles | Rounds |");
-    System.out.println("|---|---|---|---|---|---|");
-    try (DatabaseServer server = DatabaseServer.startPostgres();
-        HikariDataSource pool = Jdbc.pool(server.jdbcUrl(), 1)) {
-      compare("PostgreSQL, `select 1`", pool, 100, nanos, source -> select(source, 1, 100));
-      compare(
-          "The same, with a borrow for each", pool, 100, nanos, source -> select(source, 100, 1));
-    }
-    try (HikariDataSource pool = Jdbc.pool("jdbc:h2:mem:cost;QUERY_CACHE_SIZE=0", 1)) {
-      Jdbc.execute(
-          pool,
-          "create table item (id bigint primary key, name varchar) as select x, 'item ' || x from system_range(1, "
-              + ROWS
-              + ")");
-      compare("H2, a million rows", pool, 1, nanos, WrapperCost::readAll);
-    }
-  }
-
-  private static void select(DataSource source, int borrows, int queries) throws SQLException {
-    for (int borrow = 0; borrow < borrows; borrow++) {
-      try (Connection connection = source.getConnection()) {
-        for (int query = 0; query < queries; query++) {
-          check(Jdbc.number(connection, "select 1") == 1);
+    Path folder = Files.createTempDirectory("curfew");
+    try (DatabaseServer postgres = DatabaseServer.startPostgres();
+        DatabaseServer mariaDb = DatabaseServer.startMariaDb()) {
+      WrapperCost benchmark = new WrapperCost();
+      benchmark.addPostgres(benchmark.fill(postgres.jdbcUrl()));
+      DataSource maria = benchmark.fill(mariaDb.jdbcUrl());
+      benchmark.add("MariaDB, one row", maria, 20, read(1, 0));
+      benchmark.add("MariaDB, 10,000 rows, 100 a fetch", maria, 1, read(ROWS, 100));
+      benchmark.addEmbedded("H2 in memory", "jdbc:h2:mem:cost;OPTIMIZE_REUSE_RESULTS=0");
+      benchmark.addEmbedded("H2 on a file", "jdbc:h2:" + folder + "/h2;OPTIMIZE_REUSE_RESULTS=0");
+      benchmark.addEmbedded("SQLite", "jdbc:sqlite:" + folder + "/sqlite");
+      benchmark.costs.run(args);
+      benchmark.pools.forEach(HikariDataSource::close);
+    } finally {
+      try (Stream<Path> files = Files.list(folder)) {
+        for (Path file : files.toList()) {
+          Files.delete(file);
         }
       }
+      Files.delete(folder);
     }
   }
 
-  private static void readAll(DataSource source) throws SQLException {
-    try (Connection connection = source.getConnection();
-        Statement statement = connection.createStatement();
-        ResultSet rows = statement.executeQuery("select id, name from item")) {
-      long sum = 0;
-      while (rows.next()) {
-        sum += rows.getLong(1) + rows.getString(2).length();
-      }
-      check(sum > (long) ROWS * ROWS / 2);
-    }
+  private void addPostgres(DataSource pool) {
+    add("PostgreSQL, `select 1`", pool, 20, SELECT_1);
+    add("PostgreSQL, 100 rows", pool, 10, read(100, 0));
+    add("PostgreSQL, 1,000 rows", pool, 2, read(1000, 0));
+    add("PostgreSQL, 10,000 rows, 100 a fetch", pool, 1, inTransaction(read(ROWS, 100)));
+    add("PostgreSQL, an update", pool, 10, update(1, false));
+    add("PostgreSQL, an update and a commit", pool, 10, inTransaction(update(1, false)));
+    add("PostgreSQL, 10 updates and a commit", pool, 2, inTransaction(update(10, false)));
+    add("PostgreSQL, a batch of 100", pool, 1, update(100, true));
+    add("PostgreSQL, a batch of 1,000", pool, 1, update(1000, true));
+    costs.add(
+        "PostgreSQL, `select 1` from a quiet pool",
+        turns(pool, 1, SELECT_1, wrapped -> Thread.sleep(11)));
   }
 
-  private static void compare(String work, DataSource pool, int operations, long nanos, Block block)
-      throws Exception {
+  private void addEmbedded(String name, String url) throws SQLException {
+    DataSource pool = fill(url);
+    add(name + ", one row", pool, 100, read(1, 0));
+    add(name + ", 10,000 rows", pool, 1, read(ROWS, 0));
+  }
+
+  private DataSource fill(String url) throws SQLException {
+    HikariDataSource pool = Jdbc.pool(url, 1);
+    pools.add(pool);
+    Jdbc.execute(pool, "create table item (id int primary key, name varchar(20), n int)");
+    try (Connection connection = pool.getConnection()) {
+      inTransaction(write("insert into item values (?, 'an item', 0)", ROWS, true)).run(connection);
+    }
+    return pool;
+  }
+
+  private void add(String name, DataSource pool, int times, Use use) {
+    costs.add(name, turns(pool, times, use, wrapped -> wrapped.getConnection().close()));
+  }
+
+  /** The wrapper takes its pool to be busy for 10 ms after it has had a connection back. */
+  private static List<Costs.Turn> turns(DataSource pool, int times, Use use, Prelude prelude) {
     DataSource wrapped = CurfewJdbc.wrap(pool);
-    List<Variant> variants =
-        List.of(
-            new Variant("bare", () -> time(block, pool)),
-            new Variant("bare again", () -> time(block, pool)),
-            new Variant("wrapped, outside a curfew", () -> time(block, wrapped)),
-            new Variant("wrapped, under a curfew", () -> CURFEW.call(() -> time(block, wrapped))));
-    List<Variant> order = new ArrayList<>(variants);
-    Random random = new Random(1);
-    for (long begin = System.nanoTime(); System.nanoTime() - begin < nanos; ) {
-      boolean warm = System.nanoTime() - begin > nanos / 2;
-      Collections.shuffle(order, random);
-      for (Variant variant : order) {
-        if (operations == 1) {
-          System.gc(); // or one block in a few would pay for all
+    return Stream.of(
+            Costs.repeat(times, () -> borrow(pool, use)),
+            Costs.repeat(times, () -> borrow(wrapped, use)),
+            Costs.repeat(times, () -> CURFEW.run(() -> borrow(wrapped, use))))
+        .<Costs.Turn>map(
+            turn ->
+                () -> {
+                  prelude.run(wrapped);
+                  return turn.take();
+                })
+        .toList();
+  }
+
+  private static void borrow(DataSource source, Use use) throws SQLException {
+    try (Connection connection = source.getConnection()) {
+      use.run(connection);
+    }
+  }
+
+  private static Use read(int count, int fetchSize) {
+    return connection -> {
+      try (PreparedStatement query =
+          connection.prepareStatement("select id, name from item where id <= " + count)) {
+        query.setFetchSize(fetchSize);
+        long sum = 0;
+        try (ResultSet rows = query.executeQuery()) {
+          while (rows.next()) {
+            sum += rows.getLong(1) + rows.getString(2).length();
+          }
         }
-        long took = variant.timed.call();
-        if (warm) {
-          variant.nanos.add((double) took / operations);
+        if (sum != count * (count + 15L) / 2) {
+          throw new IllegalStateException("the query gave a wrong result");
         }
       }
-    }
-    List<Double> bare = variants.get(0).nanos;
-    for (Variant variant : variants) {
-      double[] times = variant.nanos.stream().mapToDouble(time -> time).toArray();
-      double[] added = new double[times.length];
-      Arrays.setAll(added, round -> 100 * (times[round] / bare.get(round) - 1));
-      System.out.printf(
-          Locale.ROOT,
-          "| %s | %s | %,.1f µs | %+.1f%% | %+.1f%% to %+.1f%% | %d |%n",
-          work,
-          variant.name,
-          Jdbc.quantile(times, 0.5) / 1e3,
-          Jdbc.quantile(added, 0.5),
-          Jdbc.quantile(added, 0.25),
-          Jdbc.quantile(added, 0.75),
-          times.length);
-    }
+    };
   }
 
-  private static long time(Block block, DataSource source) throws SQLException {
-    long start = System.nanoTime();
-    block.run(source);
-    return System.nanoTime() - start;
+  private static Use update(int count, boolean batch) {
+    return write("update item set n = n + 1 where id = ?", count, batch);
   }
 
-  private static void check(boolean right) {
-    if (!right) {
-      throw new IllegalStateException("the query gave a wrong result");
-    }
+  private static Use write(String sql, int count, boolean batch) {
+    return connection -> {
+      try (PreparedStatement statement = connection.prepareStatement(sql)) {
+        for (int id = 1; id <= count; id++) {
+          statement.setInt(1, id);
+          if (batch) {
+            statement.addBatch();
+          } else {
+            statement.executeUpdate();
+          }
+        }
+        if (batch) {
+          statement.executeBatch();
+        }
+      }
+    };
+  }
+
+  private static Use inTransaction(Use use) {
+    return connection -> {
+      connection.setAutoCommit(false);
+      use.run(connection);
+      connection.commit();
+      connection.setAutoCommit(true);
+    };
   }
 }
