@@ -11,10 +11,14 @@ import java.lang.reflect.Field;
 import java.net.http.HttpClient;
 import java.util.Locale;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicMarkableReference;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
+import org.apache.hc.client5.http.classic.ExecRuntime;
+import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
+import org.apache.hc.core5.concurrent.Cancellable;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.Advised;
 import org.springframework.http.client.ClientHttpRequest;
@@ -111,10 +115,40 @@ final class RequestFactories {
 
   /** A class of its own, like the next, so that it is linked only if the client is there. */
   private static final class Apache {
+    private static final Field STEP = Internals.field(HttpUriRequestBase.class, "cancellableRef");
+
     static @Nullable Runnable cancelOf(ClientHttpRequest request) {
-      return inner(request, "httpRequest") instanceof org.apache.hc.core5.concurrent.Cancellable own
-          ? own::cancel
-          : null;
+      Object own = inner(request, "httpRequest");
+      if (own instanceof HttpUriRequestBase standard) {
+        return () -> cancelUnlessConnectIsNext(standard);
+      }
+      return own instanceof Cancellable other ? other::cancel : null;
+    }
+
+    /**
+     * Apache's cancel works once, and gives the lease back, so a socket that is made after it is
+     * never closed. Between the lease and the socket this only marks the request, which keeps it
+     * from being sent, and relies on being repeated.
+     */
+    @SuppressWarnings("unchecked")
+    private static void cancelUnlessConnectIsNext(HttpUriRequestBase request) {
+      var step =
+          (AtomicMarkableReference<Cancellable>) requireNonNull(Internals.read(STEP, request));
+      Cancellable current;
+      do {
+        current = step.getReference();
+      } while (!step.attemptMark(current, true));
+      if (current instanceof ExecRuntime runtime ? !isWithoutSocket(runtime) : current != null) {
+        current.cancel();
+      }
+    }
+
+    private static boolean isWithoutSocket(ExecRuntime runtime) {
+      try {
+        return runtime.isEndpointAcquired() && !runtime.isEndpointConnected();
+      } catch (IllegalStateException justReleased) {
+        return false;
+      }
     }
   }
 

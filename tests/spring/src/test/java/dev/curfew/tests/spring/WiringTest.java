@@ -11,11 +11,19 @@ import dev.curfew.spring.Coverage;
 import dev.curfew.test.StallingServer;
 import dev.curfew.test.StallingServer.Reply;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.net.InetAddress;
 import java.net.URI;
+import java.net.UnknownHostException;
 import java.sql.Connection;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.hc.client5.http.SystemDefaultDnsResolver;
+import org.apache.hc.client5.http.impl.classic.HttpClients;
+import org.apache.hc.client5.http.impl.io.ManagedHttpClientConnectionFactory;
+import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
+import org.apache.hc.client5.http.io.ManagedHttpClientConnection;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -106,6 +114,39 @@ class WiringTest extends WebFixture {
       if (own instanceof DisposableBean pooled) {
         pooled.destroy();
       }
+    }
+  }
+
+  @Test
+  void anApacheCallThatIsStoppedInItsNameLookupSendsNothingAndLeavesNoSocket() throws Exception {
+    var lookup =
+        new SystemDefaultDnsResolver() {
+          @Override
+          public InetAddress[] resolve(String host) throws UnknownHostException {
+            advance(BUDGET); // returns once the stop's first cancel has been made
+            return super.resolve(host);
+          }
+        };
+    var sockets = new ConcurrentLinkedQueue<ManagedHttpClientConnection>();
+    var pool =
+        PoolingHttpClientConnectionManagerBuilder.create()
+            .setDnsResolver(lookup)
+            .setConnectionFactory(
+                socket -> {
+                  var connection =
+                      ManagedHttpClientConnectionFactory.INSTANCE.createConnection(socket);
+                  sockets.add(connection); // or a collection could close a socket that has leaked
+                  return connection;
+                })
+            .build();
+    try (var apache = HttpClients.custom().setConnectionManager(pool).build();
+        StallingServer server = StallingServer.start()) {
+      var client = restClient(new HttpComponentsClientHttpRequestFactory(apache));
+      CALL.attempt(() -> client.apply(server.uri(Reply.OK)));
+
+      eventually(() -> server.connectionsAccepted() == 1 && server.connectionsOpen() == 0);
+      assertThat(server.requests()).isEmpty();
+      assertThat(sockets).singleElement().matches(connection -> !connection.isOpen());
     }
   }
 
