@@ -154,6 +154,10 @@ final class StreamedBody<T> implements BodySubscriber<T>, Subscription {
       error = undelivered;
       undelivered = null;
     }
-    subscriber.onError(error);
+    try {
+      subscriber.onError(error);
+    } catch (RuntimeException broken) {
+      // As ofFile's does if its file never opened. This must not replace the call's own error.
+    }
   }
 }

@@ -26,11 +26,13 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse.BodyHandler;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.net.http.HttpResponse.BodySubscribers;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Flow;
 import java.util.concurrent.ForkJoinPool;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -118,6 +120,25 @@ class CurfewHttpTest {
       assertThatAnswer(task).error().hasRootCauseInstanceOf(plain.getCause().getClass());
       assertThatEnd(task).isConfirmed();
     }
+  }
+
+  @Test
+  void aSubscriberThatThrowsOnAnErrorDoesNotFailWhoeverCutsItsBody(@TempDir Path folder) {
+    var unopened = BodySubscribers.ofFile(folder.resolve("no such folder/body"));
+    StreamedBody<Path> body = StreamedBody.watch(Curfew.current(), unopened);
+    body.onSubscribe(
+        new Flow.Subscription() {
+          @Override
+          public void request(long count) {}
+
+          @Override
+          public void cancel() {}
+        });
+
+    body.cut(new IOException("abandoned"));
+    assertThatAnswer(body.getBody().toCompletableFuture())
+        .error()
+        .isInstanceOf(NoSuchFileException.class);
   }
 
   @Test
