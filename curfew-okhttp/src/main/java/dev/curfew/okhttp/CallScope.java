@@ -55,12 +55,9 @@ final class CallScope implements Interceptor {
             && (current.isOutside() || start.thread == Thread.currentThread()))) {
       return chain.proceed(chain.request());
     }
-    return current.shielded(() -> proceedIn(start.scope, chain));
-  }
-
-  private static Response proceedIn(CurfewScope scope, Chain chain) throws IOException {
-    try (Registration entered = scope.enter()) {
-      return chain.proceed(chain.request());
+    // Shielded from both scopes, since the dispatcher's thread is not theirs to interrupt.
+    try (Registration entered = start.scope.enter()) {
+      return start.scope.shielded(() -> chain.proceed(chain.request()));
     } catch (DeadlineExceededException | CancelledException stop) {
       throw InFlight.asIoError(stop); // anything else would kill the dispatcher's thread
     }

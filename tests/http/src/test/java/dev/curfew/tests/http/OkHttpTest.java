@@ -54,6 +54,25 @@ class OkHttpTest {
   }
 
   @Test
+  void aDerivedClientsDispatcherIsNotInterrupted(ManualClock clock) {
+    Gate backoff = Gate.cooperative();
+    OkHttpClient.Builder retrying =
+        new OkHttpClient.Builder()
+            .addInterceptor(
+                chain -> {
+                  backoff.block();
+                  return chain.proceed(chain.request());
+                });
+    OkHttpClient derived = CurfewOkHttp.wrap(retrying.build()).newBuilder().build();
+    var answer = CALL.call(() -> OkClient.enqueue(call(derived, Reply.OK)));
+    backoff.awaitArrivals(1);
+    clock.advance(BUDGET);
+    backoff.open();
+    assertThatAnswer(answer).error().hasCauseInstanceOf(DeadlineExceededException.class);
+    assertThat(backoff.interrupts()).isZero();
+  }
+
+  @Test
   void aCallMadeFromACallbackKeepsTheDeadline(ManualClock clock) {
     var second =
         CALL.call(
