@@ -25,18 +25,13 @@ import org.jspecify.annotations.Nullable;
  * message is read until the handler asks for one.
  */
 final class Handling<Q, R> extends ServerCall.Listener<Q> {
-  private static final Context.Key<Handling<?, ?>> KEY = Context.key("curfew-handler");
-
   private final InboundCall<Q, R> call;
   private final Metadata headers;
   private final ServerCallHandler<Q, R> handler;
   private final Context callContext = Context.current();
 
   /** What the handler sees. A stop cancels it, for the libraries that know only gRPC's way. */
-  final Context.CancellableContext context = callContext.withValue(KEY, this).withCancellation();
-
-  /** The thread that is running one of the handler's callbacks. Any other finds that it is not. */
-  private @Nullable Thread runner;
+  final Context.CancellableContext context = callContext.withCancellation();
 
   /** Keeps the handler's last event, which may not come from gRPC, after all of its others. */
   private final LastWord lastEvent = new LastWord();
@@ -62,18 +57,15 @@ final class Handling<Q, R> extends ServerCall.Listener<Q> {
     this.handler = handler;
   }
 
-  static @Nullable Handling<?, ?> onThisThread() {
-    Handling<?, ?> handling = KEY.get();
-    return handling != null && handling.runner == Thread.currentThread() ? handling : null;
-  }
-
-  /** Whether the handler has closed its call, and this scope is its own or lies within that. */
-  boolean hasAnsweredAround(CurfewScope inner) {
+  /** Runs an action once the handler has answered, if this scope is its own or lies within that. */
+  void afterAnswerAround(CurfewScope inner, Runnable action) {
     CurfewScope next = inner;
     while (next != null && next != scope) {
       next = next.parent().orElse(null);
     }
-    return next != null && call.isFinished();
+    if (next != null) {
+      call.answered.thenRun(action);
+    }
   }
 
   Handling<Q, R> open(Curfew curfew) {
@@ -199,10 +191,8 @@ final class Handling<Q, R> extends ServerCall.Listener<Q> {
   }
 
   private void inScope(Runnable callback) {
-    Context previous = context.attach();
-    Thread outerRunner = runner;
-    runner = Thread.currentThread();
-    try (Registration entered = scope().enter()) {
+    try (Registration attached = Tether.workFor(this, context);
+        Registration entered = scope().enter()) {
       if (Statuses.ofStop(scope()) == null) {
         callback.run();
       }
@@ -210,9 +200,6 @@ final class Handling<Q, R> extends ServerCall.Listener<Q> {
       if (!call.absorb(error)) {
         throw error;
       }
-    } finally {
-      runner = outerRunner;
-      context.detach(previous);
     }
   }
 

@@ -19,6 +19,9 @@ final class InboundCall<Q, R> extends SimpleForwardingServerCall<Q, R> {
         }
       };
 
+  /** Completes once the handler has finished, which past the point of no return may be later. */
+  final CompletableFuture<@Nullable Void> answered = new CompletableFuture<>();
+
   private final LastWord lastWord = new LastWord();
 
   /** Set before the handler can see this call. */
@@ -76,6 +79,7 @@ final class InboundCall<Q, R> extends SimpleForwardingServerCall<Q, R> {
             super.close(sent, trailers);
           });
     } finally {
+      answered.complete(null);
       if (sent.isOk()) {
         work.complete(null);
       } else {
@@ -108,6 +112,7 @@ final class InboundCall<Q, R> extends SimpleForwardingServerCall<Q, R> {
       return true;
     }
     unlessStopped(() -> finished = true);
+    answered.complete(null);
     work.completeExceptionally(error); // after a stop, it is a late error in the report
     return !finished;
   }

@@ -192,12 +192,14 @@ final class OutboundCall<Q, R> extends ForwardingClientCall<Q, R> {
     }
 
     private void inScope(Runnable callback) {
-      if (Curfew.current() == scope) {
-        callback.run(); // a blocking stub, on the work's own thread
-        return;
-      }
-      try (Registration entered = scope.enter()) {
-        Shield.run(callback);
+      try (Registration attached = tether == null ? null : tether.forCallback()) {
+        if (Curfew.current() == scope) {
+          callback.run(); // a blocking stub, on the work's own thread
+          return;
+        }
+        try (Registration entered = scope.enter()) {
+          Shield.run(callback);
+        }
       }
     }
   }

@@ -1,7 +1,9 @@
 package dev.curfew.grpc;
 
 import dev.curfew.CurfewScope;
+import dev.curfew.Registration;
 import io.grpc.Context;
+import io.grpc.Context.CancellationListener;
 import io.grpc.Deadline;
 import org.jspecify.annotations.Nullable;
 
@@ -11,15 +13,33 @@ import org.jspecify.annotations.Nullable;
  * and its scope decides. A cancel that no scope stands for is passed on: that of a context which
  * the handler made itself, and the end of a handler that has answered.
  */
-final class Tether implements Context.CancellationListener {
+final class Tether {
+  private static final ThreadLocal<@Nullable Handling<?, ?>> HANDLER = new ThreadLocal<>();
+
   private final Handling<?, ?> handler;
   private final CurfewScope scope;
   private final Context original = Context.current();
   final Context.CancellableContext context = original.fork().withCancellation();
+  private final CancellationListener relay = cancelled -> passOn();
+  private final CancellationListener probe = cancelled -> noteIfForked();
+
+  /** The original context has outlived the handler's, so it is a fork of it. */
+  private volatile boolean forked;
 
   private Tether(Handling<?, ?> handler, CurfewScope scope) {
     this.handler = handler;
     this.scope = scope;
+  }
+
+  /** Attaches a context, and makes this thread a handler's until the result is closed. */
+  static Registration workFor(Handling<?, ?> handler, Context context) {
+    Handling<?, ?> outer = HANDLER.get();
+    Context previous = context.attach();
+    HANDLER.set(handler);
+    return () -> {
+      HANDLER.set(outer);
+      context.detach(previous);
+    };
   }
 
   /**
@@ -27,7 +47,7 @@ final class Tether implements Context.CancellationListener {
    * ties to the handler.
    */
   static @Nullable Tether of(CurfewScope scope) {
-    Handling<?, ?> handler = Handling.onThisThread();
+    Handling<?, ?> handler = HANDLER.get();
     return handler == null || scope.runtime().isObserveOnly() ? null : new Tether(handler, scope);
   }
 
@@ -37,18 +57,31 @@ final class Tether implements Context.CancellationListener {
     return deadline == handler.context.getDeadline() ? null : deadline;
   }
 
+  /** The call's callbacks get the context that gRPC would give them, and their calls a tether. */
+  Registration forCallback() {
+    return workFor(handler, original);
+  }
+
   void tie() {
-    original.addListener(this, Runnable::run);
+    handler.context.addListener(probe, Runnable::run);
+    original.addListener(relay, Runnable::run);
   }
 
   void untie() {
-    original.removeListener(this);
+    handler.context.removeListener(probe);
+    original.removeListener(relay);
   }
 
-  @Override
-  public void cancelled(Context ignored) {
-    if (!handler.context.isCancelled() || handler.hasAnsweredAround(scope)) {
-      context.cancel(original.cancellationCause());
+  private void noteIfForked() {
+    forked = !original.isCancelled();
+  }
+
+  private void passOn() {
+    Runnable cancel = () -> context.cancel(original.cancellationCause());
+    if (forked || !handler.context.isCancelled()) {
+      cancel.run();
+    } else {
+      handler.afterAnswerAround(scope, cancel);
     }
   }
 }

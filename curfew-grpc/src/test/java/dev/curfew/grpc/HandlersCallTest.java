@@ -14,6 +14,8 @@ import io.grpc.CallOptions;
 import io.grpc.ClientCall;
 import io.grpc.Context;
 import io.grpc.Status.Code;
+import io.grpc.stub.ClientCalls;
+import io.grpc.stub.StreamObserver;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -22,6 +24,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A handler's own call to another service, which gRPC would tie to the handler's context. */
 @ExtendWith(CurfewExtension.class)
@@ -31,6 +35,7 @@ class HandlersCallTest {
   private final Gate paying = Gate.cooperative();
   private final CompletableFuture<Replies> payment = new CompletableFuture<>();
   private final CompletableFuture<Void> contextCancelled = new CompletableFuture<>();
+  private volatile StreamObserver<String> shopsAnswer;
   private Loopback bank;
   private Loopback shop;
 
@@ -58,6 +63,7 @@ class HandlersCallTest {
     shop =
         Loopback.unary(
             (request, replies) -> {
+              shopsAnswer = replies;
               payment.complete(pay.get());
               Context.current().addListener(c -> contextCancelled.complete(null), Runnable::run);
               if (answered) {
@@ -94,16 +100,23 @@ class HandlersCallTest {
     assertThat(payment.join().code()).isEqualTo(Code.CANCELLED);
   }
 
+  private Replies commitAndPay() {
+    Curfew.current().pointOfNoReturn();
+    return bank.send("");
+  }
+
   @Test
   void pastThePointOfNoReturnItOutlivesTheCaller() throws Exception {
-    order(
-            false,
-            () -> {
-              Curfew.current().pointOfNoReturn();
-              return bank.send("");
-            })
-        .cancel("gave up", null);
+    order(false, this::commitAndPay).cancel("gave up", null);
     assertPaidWithMinutesLeft("0");
+  }
+
+  @Test
+  void havingOutlivedTheCallerItStillStopsWhenTheHandlerAnswers() throws Exception {
+    order(false, this::commitAndPay).cancel("gave up", null);
+    contextCancelled.get(20, SECONDS);
+    shopsAnswer.onCompleted();
+    assertThat(payment.join().code()).isEqualTo(Code.CANCELLED);
   }
 
   @Test
@@ -138,6 +151,45 @@ class HandlersCallTest {
     own.join().close();
     assertThat(payment.join().code()).isEqualTo(Code.CANCELLED);
     call.cancel("over", null);
+  }
+
+  @Test
+  void aForkOfTheContextStillCancelsItOnceTheHandlerHasAnswered() throws Exception {
+    CompletableFuture<Context.CancellableContext> own = new CompletableFuture<>();
+    order(
+        true,
+        () -> {
+          own.complete(Context.current().fork().withCancellation());
+          return AUDIT.call(() -> sendIn(own.join()));
+        });
+    contextCancelled.get(20, SECONDS);
+    own.join().close();
+    assertThat(payment.join().code()).isEqualTo(Code.CANCELLED);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aCallFromItsCallbackFaresAsItDoes(boolean detached) throws Exception {
+    CompletableFuture<Replies> second = new CompletableFuture<>();
+    Replies first =
+        new Replies() {
+          @Override
+          public void onError(Throwable error) {
+            second.complete(bank.send(""));
+          }
+        };
+    var unknown = bank.method.toBuilder().setFullMethodName("No/Such").build();
+    Supplier<Replies> chain =
+        () -> {
+          ClientCalls.asyncUnaryCall(bank.channel.newCall(unknown, CallOptions.DEFAULT), "", first);
+          return second.join();
+        };
+    order(true, detached ? () -> AUDIT.call(chain::get) : chain);
+    if (detached) {
+      assertPaidWithMinutesLeft("60");
+    } else {
+      assertThat(payment.join().code()).isEqualTo(Code.CANCELLED);
+    }
   }
 
   private Replies sendIn(Context context) {
