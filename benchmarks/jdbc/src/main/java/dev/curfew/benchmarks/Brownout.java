@@ -7,6 +7,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.Random;
 import java.util.concurrent.ExecutorService;
@@ -19,7 +20,8 @@ import org.postgresql.ds.PGSimpleDataSource;
  * A few slow queries among many healthy ones, on PostgreSQL. Requests arrive on schedule whatever
  * happened to the earlier ones, and their time counts from when they were due. Needs JDK 25.
  *
- * <p>The arguments are a {@link Scenario} and the seconds for each row, 3 by default.
+ * <p>The arguments are a {@link Scenario}, the seconds for each row, 3 by default, and optionally
+ * the one {@link BrownoutLimit} to run.
  */
 public final class Brownout {
   private static final int PER_SECOND = 200;
@@ -72,7 +74,11 @@ public final class Brownout {
     try (DatabaseServer server = DatabaseServer.startPostgres();
         Connection witness = DriverManager.getConnection(server.jdbcUrl())) {
       Brownout brownout = new Brownout(server.jdbcUrl(), witness, scenario);
-      for (BrownoutLimit limit : BrownoutLimit.values()) {
+      List<BrownoutLimit> limits =
+          args.length > 2
+              ? List.of(BrownoutLimit.valueOf(args[2].toUpperCase(Locale.ROOT)))
+              : List.of(BrownoutLimit.values());
+      for (BrownoutLimit limit : limits) {
         if (limit != BrownoutLimit.STRUCTURED) {
           brownout.run(limit, false, requests);
         }

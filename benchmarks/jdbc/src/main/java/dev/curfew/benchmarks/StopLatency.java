@@ -33,10 +33,12 @@ public final class StopLatency {
     try (DatabaseServer postgres = DatabaseServer.startPostgres();
         DatabaseServer mariaDb = DatabaseServer.startMariaDb()) {
       StopLatency benchmark = new StopLatency();
-      String mySql =
-          mariaDb.jdbcUrl().replace(":mariadb:", ":mysql:").replace("=disable", "=DISABLED");
-      benchmark.add("PostgreSQL", postgres.jdbcUrl(), "select pg_sleep(1)");
-      benchmark.add("MariaDB", mariaDb.jdbcUrl(), "select sleep(1)");
+      // The servers' own limits end the wait of a peer whose one cancel is lost.
+      String maria = mariaDb.jdbcUrl() + "&sessionVariables=innodb_lock_wait_timeout=1";
+      String mySql = maria.replace(":mariadb:", ":mysql:").replace("=disable", "=DISABLED");
+      benchmark.add(
+          "PostgreSQL", postgres.jdbcUrl() + "&options=-c%20lock_timeout=1s", "select pg_sleep(1)");
+      benchmark.add("MariaDB", maria, "select sleep(1)");
       benchmark.add("MySQL", mySql, "select sleep(1)");
       benchmark.add("H2", "jdbc:h2:mem:stop", "select sum(x * x % 7) from system_range(1, 1e7)");
       benchmark.add(
@@ -65,12 +67,16 @@ public final class StopLatency {
 
     DataSource source = CurfewJdbc.wrap(pool);
     Use query = statement -> statement.execute(slow);
-    List<Stops.Trial> both = List.of(limited(source, query), byHand(pool, query));
-    stops.add(driver + ", long query", 1, both);
-    if (server && !driver.equals("MySQL")) {
-      stops.add(driver + ", 10 long queries at once", 10, both);
+    stops.add(driver + ", long query", 1, List.of(limited(source, query), byHand(pool, query)));
+    Use blocked = statement -> statement.execute(write);
+    List<Stops.Trial> waits =
+        server
+            ? List.of(limited(source, blocked), byHand(pool, blocked))
+            : List.of(limited(source, blocked));
+    stops.add(driver + ", lock wait", 1, waits);
+    if (server) {
+      stops.add(driver + ", 10 lock waits at once", 10, waits);
     }
-    stops.add(driver + ", lock wait", 1, List.of(limited(source, s -> s.execute(write))));
     Use batch =
         statement -> {
           for (int i = 0; i < 20; i++) {
