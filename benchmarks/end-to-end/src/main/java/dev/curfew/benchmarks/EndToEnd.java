@@ -49,13 +49,13 @@ public final class EndToEnd {
       throws IOException {
     List<Customers> variants =
         options.variants().stream().map(variant -> rig.open(variant, Scenario.HEALTHY)).toList();
-    Duration warmUp = Duration.ofMillis(1500L * options.seconds() * variants.size());
+    Duration warmUp = Duration.ofSeconds(2L * options.seconds() * variants.size());
     IO.println("Warming up for " + warmUp.toSeconds() + " s.\n");
     WarmUp.run(rig, variants, warmUp);
     Map<Variant, HealthyCost> costs = Map.of();
     if (options.scenarios().contains(Scenario.HEALTHY)) {
-      HealthyCost.measure(rig, variants, 1); // to settle at the usual rate
-      costs = HealthyCost.measure(rig, variants, 3 * options.seconds());
+      HealthyCost.measure(rig, variants, options.seconds()); // to settle at the usual rate
+      costs = HealthyCost.measure(rig, variants, 12 * options.seconds());
       IO.println(Results.healthyTable(costs));
     }
     for (Customers customers : variants) {

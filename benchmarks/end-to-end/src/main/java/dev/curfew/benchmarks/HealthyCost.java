@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
  * same arrivals, in a shuffled order, so that the machine's drift falls on all alike.
  */
 record HealthyCost(List<Turn> turns) {
-  private static final Duration TURN = Duration.ofSeconds(1);
+  private static final Duration TURN = Duration.ofMillis(250);
 
   record Turn(List<Answer> answers, Duration cpu) {
     double cpuMicros() {

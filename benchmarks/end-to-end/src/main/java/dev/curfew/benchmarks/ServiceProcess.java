@@ -3,6 +3,7 @@ package dev.curfew.benchmarks;
 import dev.curfew.benchmarks.service.Service;
 import dev.curfew.benchmarks.service.Variant;
 import dev.curfew.example.backend.Mode;
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
@@ -68,11 +69,14 @@ final class ServiceProcess implements AutoCloseable {
   private synchronized String ask(String command) {
     try {
       process.outputWriter().append(command).append('\n').flush();
-      String reply = process.inputReader().readLine();
-      if (reply == null) {
-        throw new IOException("the service has ended; its error is above");
+      BufferedReader output = process.inputReader();
+      for (String line = output.readLine(); line != null; line = output.readLine()) {
+        if (line.startsWith(Service.REPLY)) {
+          return line.substring(Service.REPLY.length());
+        }
+        System.err.println(line);
       }
-      return reply;
+      throw new IOException("the service has ended; its error is above");
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -39,6 +39,9 @@ public final class Service {
   /** The example's budgets and sizes. */
   public static final Limits LIMITS = exampleLimits();
 
+  /** Marks a reply, since the JVM or a profiler may write to standard output too. */
+  public static final String REPLY = "reply: ";
+
   private final Map<Variant, ConfigurableApplicationContext> running = new EnumMap<>(Variant.class);
   private final Faults faults = new Faults();
   private final CpuMeter cpu = new CpuMeter();
@@ -55,7 +58,7 @@ public final class Service {
     try {
       Service service = new Service();
       for (String command = IO.readln(); command != null; command = IO.readln()) {
-        IO.println(service.obey(command.split(" ", -1)));
+        IO.println(REPLY + service.obey(command.split(" ", -1)));
       }
     } catch (RuntimeException e) {
       e.printStackTrace(); // logging is off, and Tomcat's threads would keep the process alive
