@@ -25,24 +25,21 @@ final class Chart {
       List.of(
           new Column(
               "In-time answers",
-              "of the ideal; more is better",
+              "share of the ideal",
               Score::percent,
               score -> "%.1f%%".formatted(score.percent())),
           new Column(
               "p99",
-              "ms; less is better",
+              "ms",
               score -> score.p99().toMillis(),
               score -> "%,d".formatted(score.p99().toMillis())),
           new Column(
               "Work left running",
-              "peak count; less is better",
+              "peak count",
               score -> score.left().highest(),
               score -> Long.toString(score.left().highest())),
           new Column(
-              "Time to recover",
-              "ms; less is better",
-              score -> score.recovery().toMillis(),
-              Score::recoveryText));
+              "Time to recover", "ms", score -> score.recovery().toMillis(), Score::recoveryText));
 
   private final StringBuilder body = new StringBuilder();
   private final List<Score> all;

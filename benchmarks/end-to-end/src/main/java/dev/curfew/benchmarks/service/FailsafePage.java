@@ -8,6 +8,7 @@ import dev.failsafe.Failsafe;
 import dev.failsafe.FailsafeExecutor;
 import dev.failsafe.Timeout;
 import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
 /**
@@ -24,10 +25,17 @@ class FailsafePage extends PeerPage {
     super(limits, orders, catalog);
   }
 
-  /** The timeout interrupts the calling thread, which must be a virtual one. */
+  /**
+   * A query ignores the interrupt, and Failsafe answers only when the work returns, with {@code
+   * getAsync} too. So a query's caller has a time limit of its own.
+   */
   @Override
   <T> T call(Dependency dependency, Callable<T> work) throws Exception {
     Callable<T> limited = () -> timeouts.apply(dependency).get(() -> withPermit(dependency, work));
-    return Thread.currentThread().isVirtual() ? limited.call() : threads.submit(limited).get();
+    if (dependency != Dependency.ORDERS) {
+      return limited.call();
+    }
+    long budget = limits.budget(dependency).toNanos();
+    return platformThreads.submit(limited).get(budget, TimeUnit.NANOSECONDS);
   }
 }

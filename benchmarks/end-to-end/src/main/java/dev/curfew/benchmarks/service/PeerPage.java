@@ -25,6 +25,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.springframework.beans.factory.DisposableBean;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ProblemDetail;
 import org.springframework.web.bind.annotation.ExceptionHandler;
@@ -35,15 +36,22 @@ import org.springframework.web.bind.annotation.RestController;
 /**
  * The order page without Curfew, where a subclass limits each call.
  *
- * <p>Two choices are in the peers' favour. Calls run on virtual threads, where an interrupt frees a
- * caller that is reading from the database. And a call waits for a worker for half of its budget at
- * most, since after a longer wait an overloaded service would finish nothing in time.
+ * <p>A call waits for a worker for half of its budget at most. That is in the peers' favour: after
+ * a longer wait, an overloaded service would finish nothing in time.
  *
  * <p>The calls' budgets add up to less than the page's, so the page needs no timer of its own.
  */
 @RestController
-abstract class PeerPage {
+abstract class PeerPage implements DisposableBean {
   final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
+
+  /**
+   * For the queries of a peer that interrupts. On a virtual thread the interrupt would cost the
+   * connection, and the pool cannot replace them as fast as these faults take them. There are no
+   * more threads here than Tomcat has, plus those that hold a permit.
+   */
+  final ExecutorService platformThreads = Executors.newCachedThreadPool();
+
   final Limits limits;
   final Orders orders;
   final Catalog catalog;
@@ -80,6 +88,11 @@ abstract class PeerPage {
   @ExceptionHandler(Exception.class)
   ProblemDetail unavailable() {
     return ProblemDetail.forStatus(HttpStatus.SERVICE_UNAVAILABLE);
+  }
+
+  @Override
+  public void destroy() {
+    platformThreads.shutdownNow();
   }
 
   final Duration longestWait(Dependency dependency) {

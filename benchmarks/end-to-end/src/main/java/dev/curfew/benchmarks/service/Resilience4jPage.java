@@ -9,6 +9,7 @@ import io.github.resilience4j.bulkhead.BulkheadConfig;
 import io.github.resilience4j.timelimiter.TimeLimiter;
 import io.github.resilience4j.timelimiter.TimeLimiterConfig;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
 import java.util.function.Function;
 
 /** A time limiter that cancels the running future, around a semaphore bulkhead. */
@@ -24,7 +25,8 @@ class Resilience4jPage extends PeerPage {
   @Override
   <T> T call(Dependency dependency, Callable<T> work) throws Exception {
     Callable<T> bounded = Bulkhead.decorateCallable(bulkheads.apply(dependency), work);
-    return limiters.apply(dependency).executeFutureSupplier(() -> threads.submit(bounded));
+    ExecutorService executor = dependency == Dependency.ORDERS ? platformThreads : threads;
+    return limiters.apply(dependency).executeFutureSupplier(() -> executor.submit(bounded));
   }
 
   private TimeLimiter newLimiter(Dependency dependency) {

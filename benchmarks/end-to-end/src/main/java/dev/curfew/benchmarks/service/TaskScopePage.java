@@ -11,7 +11,10 @@ import java.util.concurrent.StructuredTaskScope;
 import java.util.concurrent.StructuredTaskScope.Joiner;
 import java.util.concurrent.StructuredTaskScope.Subtask;
 
-/** A scope for the fan-out, and one inside it for each call's own timeout. */
+/**
+ * A scope for the fan-out, and one inside it for each call's own timeout. Its queries stay on
+ * virtual threads, because closing a scope would wait for a platform thread's query to end.
+ */
 class TaskScopePage extends PeerPage {
   TaskScopePage(Limits limits, Orders orders, Catalog catalog) {
     super(limits, orders, catalog);
