@@ -131,9 +131,9 @@ final class DisconnectWatcher implements AutoCloseable {
   }
 
   private void sleep() throws IOException {
-    // Set before the queue is read, so that an arrival is either seen here or sees this.
-    asleep.set(true);
-    while (arrivals.isEmpty() && !closed) {
+    // Set before the queue is read, so that an arrival is either seen here or sees this. Set each
+    // time, since a request that was slow to get there may clear it after its watch was taken.
+    for (asleep.set(true); arrivals.isEmpty() && !closed; asleep.set(true)) {
       selector.select(DisconnectWatcher::onReadable);
     }
     asleep.set(false);

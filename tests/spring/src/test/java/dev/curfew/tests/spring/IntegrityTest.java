@@ -3,9 +3,11 @@ package dev.curfew.tests.spring;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.curfew.CurfewRuntime;
 import dev.curfew.Verdict;
 import dev.curfew.test.RawClient;
 import dev.curfew.test.RawClient.Response;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -75,12 +77,22 @@ class IntegrityTest extends WebFixture {
         sendInPieces(client, request.text().getBytes(ISO_8859_1), random);
       }
       for (Request request : pipeline) {
-        Response response = client.read();
+        Response response = answerTo(request, client);
         assertThat(response.status()).isEqualTo(200);
         assertThat(response.body()).isEqualTo(request.answer());
       }
     }
     return client;
+  }
+
+  private static Response answerTo(Request request, RawClient client) {
+    try {
+      return client.read();
+    } catch (IOException e) {
+      String head = request.text().substring(0, request.text().indexOf("\r\n\r\n"));
+      throw new AssertionError(
+          "no answer to " + head + "\nunfinished: " + CurfewRuntime.global().unfinished(), e);
+    }
   }
 
   /** The pauses make bytes arrive while this request, or the one before, is being watched. */
