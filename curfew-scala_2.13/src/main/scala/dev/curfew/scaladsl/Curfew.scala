@@ -1,6 +1,6 @@
 package dev.curfew.scaladsl
 
-import dev.curfew.{Bulkhead, CurfewScope, DeadlineExceededException, ItemWork, Work}
+import dev.curfew.{Bulkhead, CurfewScope, DeadlineExceededException, ItemWork, Outcome, Work}
 import dev.curfew.{Curfew => JavaCurfew}
 import scala.concurrent.duration.FiniteDuration
 import scala.concurrent.{ExecutionContext, Future}
@@ -87,8 +87,10 @@ final class Curfew private (val asJava: JavaCurfew) {
     val result =
       try run(work)
       catch { case late: DeadlineExceededException => throw Errors.timeout(late) }
-    if (jump != null) throw jump
-    result
+    result match {
+      case late: Outcome[_] if !late.isSuccess => result // a stop came first, and is the answer
+      case _ => if (jump != null) throw jump else result
+    }
   }
 }
 

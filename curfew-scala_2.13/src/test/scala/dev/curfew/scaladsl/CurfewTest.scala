@@ -106,6 +106,12 @@ class CurfewTest extends Fixtures {
       assertTrue(running.cancel())
     }
 
+  @Test def aJumpAfterTheDeadlineIsATimeout(clock: ManualClock): Unit = {
+    def lateJump(): Unit = { clock.advance(ms(300)); break() }
+    assertThrows(classOf[TimeoutException], () => stock.call(lateJump()))
+    assertInstanceOf(classOf[TimeoutException], stock.attempt(lateJump()).failed.get): Unit
+  }
+
   @Test def aForkThatWasQueuedHasWhatItsContextCapturedFromItsCaller(): Unit = {
     val user = new ThreadLocal[String]
     val carrying = new ExecutionContext {
