@@ -27,6 +27,12 @@ final class Internals {
     return method;
   }
 
+  /** The value of a field, or null if this version has no such field. */
+  static @Nullable Object find(Object owner, String name) {
+    Field field = ReflectionUtils.findField(owner.getClass(), name);
+    return field != null && field.trySetAccessible() ? read(field, owner) : null;
+  }
+
   static @Nullable Object read(Field field, Object owner) {
     return ReflectionUtils.getField(field, owner);
   }

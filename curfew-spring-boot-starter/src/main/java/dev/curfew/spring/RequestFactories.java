@@ -6,19 +6,16 @@ import dev.curfew.Curfew;
 import dev.curfew.http.CurfewHttp;
 import dev.curfew.http.DeadlineHeader;
 import dev.curfew.http.Propagation;
+import dev.curfew.spring.StoppableRequest.Cancel;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.net.http.HttpClient;
 import java.util.Locale;
 import java.util.concurrent.Executor;
-import java.util.concurrent.atomic.AtomicMarkableReference;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
-import org.apache.hc.client5.http.classic.ExecRuntime;
-import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
-import org.apache.hc.core5.concurrent.Cancellable;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.Advised;
 import org.springframework.http.client.ClientHttpRequest;
@@ -74,7 +71,10 @@ final class RequestFactories {
     }
     Stopping stopping =
         new Stopping(
-            propagation, apache ? Apache::cancelOf : jetty ? Jetty::cancelOf : request -> null);
+            propagation,
+            apache
+                ? request -> ApacheCancel.of(Internals.find(request, "httpRequest"))
+                : jetty ? Jetty::cancelOf : request -> null);
     return (ClientHttpRequestFactory) Proxies.around(factory, stopping);
   }
 
@@ -95,14 +95,8 @@ final class RequestFactories {
     }
   }
 
-  /** The client's own request, inside Spring's. */
-  private static @Nullable Object inner(ClientHttpRequest request, String name) {
-    Field field = ReflectionUtils.findField(request.getClass(), name);
-    return field != null && field.trySetAccessible() ? Internals.read(field, request) : null;
-  }
-
   private record Stopping(
-      Propagation propagation, Function<ClientHttpRequest, @Nullable Runnable> cancel)
+      Propagation propagation, Function<ClientHttpRequest, @Nullable Cancel> cancel)
       implements MethodInterceptor {
     @Override
     public @Nullable Object invoke(MethodInvocation call) throws Throwable {
@@ -113,48 +107,10 @@ final class RequestFactories {
     }
   }
 
-  /** A class of its own, like the next, so that it is linked only if the client is there. */
-  private static final class Apache {
-    private static final Field STEP = Internals.field(HttpUriRequestBase.class, "cancellableRef");
-
-    static @Nullable Runnable cancelOf(ClientHttpRequest request) {
-      Object own = inner(request, "httpRequest");
-      if (own instanceof HttpUriRequestBase standard) {
-        return () -> cancelUnlessConnectIsNext(standard);
-      }
-      return own instanceof Cancellable other ? other::cancel : null;
-    }
-
-    /**
-     * Apache's cancel works once, and gives the lease back, so a socket that is made after it is
-     * never closed. Between the lease and the socket this only marks the request, which keeps it
-     * from being sent, and relies on being repeated.
-     */
-    @SuppressWarnings("unchecked")
-    private static void cancelUnlessConnectIsNext(HttpUriRequestBase request) {
-      var step =
-          (AtomicMarkableReference<Cancellable>) requireNonNull(Internals.read(STEP, request));
-      Cancellable current;
-      do {
-        current = step.getReference();
-      } while (!step.attemptMark(current, true));
-      if (current instanceof ExecRuntime runtime ? !isWithoutSocket(runtime) : current != null) {
-        current.cancel();
-      }
-    }
-
-    private static boolean isWithoutSocket(ExecRuntime runtime) {
-      try {
-        return runtime.isEndpointAcquired() && !runtime.isEndpointConnected();
-      } catch (IllegalStateException justReleased) {
-        return false;
-      }
-    }
-  }
-
+  /** A class of its own, so that it is linked only if the client is there. */
   private static final class Jetty {
-    static @Nullable Runnable cancelOf(ClientHttpRequest request) {
-      return inner(request, "request") instanceof org.eclipse.jetty.client.Request own
+    static @Nullable Cancel cancelOf(ClientHttpRequest request) {
+      return Internals.find(request, "request") instanceof org.eclipse.jetty.client.Request own
           ? () -> own.abort(new IOException("The call was stopped"))
           : null;
     }

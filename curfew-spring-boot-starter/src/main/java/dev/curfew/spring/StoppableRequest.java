@@ -22,21 +22,31 @@ import org.springframework.http.client.ClientHttpResponse;
 
 /** An outgoing request that sends the deadline header, and that a stop cancels, body and all. */
 class StoppableRequest implements ClientHttpRequest {
+  /** A client's own way to end a call. */
+  interface Cancel {
+    void run();
+
+    /** Is repeated until the call returns. */
+    default void beforeResponse() {
+      run();
+    }
+  }
+
   private final ClientHttpRequest request;
   private final Propagation propagation;
 
   /** Null if the client has none, which leaves the interrupt. */
-  private final @Nullable Runnable cancel;
+  private final @Nullable Cancel cancel;
 
   private StoppableRequest(
-      ClientHttpRequest request, Propagation propagation, @Nullable Runnable cancel) {
+      ClientHttpRequest request, Propagation propagation, @Nullable Cancel cancel) {
     this.request = request;
     this.propagation = propagation;
     this.cancel = cancel;
   }
 
   static ClientHttpRequest of(
-      ClientHttpRequest request, Propagation propagation, @Nullable Runnable cancel) {
+      ClientHttpRequest request, Propagation propagation, @Nullable Cancel cancel) {
     return request instanceof StreamingHttpOutputMessage
         ? new Streaming(request, propagation, cancel)
         : new StoppableRequest(request, propagation, cancel);
@@ -48,11 +58,14 @@ class StoppableRequest implements ClientHttpRequest {
     HttpHeaders headers = request.getHeaders();
     propagation.write(
         scope, Objects.toString(getURI().getHost(), ""), headers::getFirst, headers::set);
-    Runnable stop = cancel;
+    Cancel stop = cancel;
     if (stop == null) {
       return request.execute();
     }
-    return scope.cancellable(stop, stop, () -> new Response(request.execute(), scope, stop));
+    return scope.cancellable(
+        stop::beforeResponse,
+        stop::beforeResponse,
+        () -> new Response(request.execute(), scope, stop));
   }
 
   @Override
@@ -85,7 +98,7 @@ class StoppableRequest implements ClientHttpRequest {
       implements StreamingHttpOutputMessage {
     private final StreamingHttpOutputMessage message;
 
-    Streaming(ClientHttpRequest request, Propagation propagation, @Nullable Runnable cancel) {
+    Streaming(ClientHttpRequest request, Propagation propagation, @Nullable Cancel cancel) {
       super(request, propagation, cancel);
       this.message = (StreamingHttpOutputMessage) request;
     }
@@ -101,7 +114,7 @@ class StoppableRequest implements ClientHttpRequest {
     private final ClientHttpResponse response;
     private final InFlight flight;
 
-    Response(ClientHttpResponse response, CurfewScope scope, Runnable cancel) {
+    Response(ClientHttpResponse response, CurfewScope scope, Cancel cancel) {
       this.response = response;
       this.flight = InFlight.in(scope);
       flight.onStop(stop -> cancel.run());

@@ -12,6 +12,8 @@ import dev.curfew.test.StallingServer;
 import dev.curfew.test.StallingServer.Reply;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.net.URI;
 import java.net.UnknownHostException;
 import java.sql.Connection;
@@ -147,6 +149,32 @@ class WiringTest extends WebFixture {
       eventually(() -> server.connectionsAccepted() == 1 && server.connectionsOpen() == 0);
       assertThat(server.requests()).isEmpty();
       assertThat(sockets).singleElement().matches(connection -> !connection.isOpen());
+    }
+  }
+
+  @Test
+  void norDoesOneThatIsStoppedInItsHandshakeWaitOnTheHostsNextAddress() throws Exception {
+    InetAddress loopback = InetAddress.getLoopbackAddress();
+    var lookup =
+        new SystemDefaultDnsResolver() {
+          @Override
+          public InetAddress[] resolve(String host) {
+            return new InetAddress[] {loopback, loopback};
+          }
+        };
+    var pool = PoolingHttpClientConnectionManagerBuilder.create().setDnsResolver(lookup).build();
+    try (var apache = HttpClients.custom().setConnectionManager(pool).build();
+        ServerSocket mute = new ServerSocket(0, 2, loopback)) {
+      var client = restClient(new HttpComponentsClientHttpRequestFactory(apache));
+      URI address = URI.create("https://127.0.0.1:" + mute.getLocalPort());
+      Task<String> call = CALL.fork(() -> client.apply(address));
+      try (Socket first = mute.accept()) {
+        assertThat(first.getInputStream().read()).as("a TLS handshake record").isEqualTo(22);
+        advance(BUDGET);
+
+        eventually(() -> call.ended().toCompletableFuture().isDone());
+        assertThat(pool.getTotalStats().getLeased()).isZero();
+      }
     }
   }
 
