@@ -12,7 +12,6 @@ import java.net.URI;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import jdk.net.ExtendedSocketOptions;
 
 /** A server that does as little as it can, so that it hides none of a client's cost. */
 final class BareServer {
@@ -66,7 +65,6 @@ final class BareServer {
         for (int left = text.indexOf("\r\n\r\n") + 4 + Integer.parseInt(path[3]) - read;
             left > 0;
             left -= BLOCK) {
-          acknowledge(socket);
           in.readNBytes(reply, 100, Math.min(left, BLOCK));
         }
         byte[] head = head(number).getBytes(ISO_8859_1);
@@ -76,13 +74,6 @@ final class BareServer {
           out.write(reply, 100, BLOCK);
         }
       }
-    }
-  }
-
-  /** OkHttp leaves Nagle's algorithm on, so a delayed acknowledgement would stall its upload. */
-  private static void acknowledge(Socket socket) throws IOException {
-    if (socket.supportedOptions().contains(ExtendedSocketOptions.TCP_QUICKACK)) {
-      socket.setOption(ExtendedSocketOptions.TCP_QUICKACK, true);
     }
   }
 

@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -46,7 +47,15 @@ interface Fetcher {
   /** The bare and the adapted client share these, and so their connections and threads. */
   HttpClient JDK = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
-  OkHttpClient OKHTTP = new OkHttpClient();
+  /** It leaves Nagle's algorithm on, which would stall some uploads for 40 ms. */
+  OkHttpClient OKHTTP =
+      new OkHttpClient.Builder()
+          .addNetworkInterceptor(
+              chain -> {
+                Objects.requireNonNull(chain.connection()).socket().setTcpNoDelay(true);
+                return chain.proceed(chain.request());
+              })
+          .build();
 
   /**
    * Makes one request.
