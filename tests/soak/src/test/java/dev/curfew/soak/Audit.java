@@ -68,7 +68,7 @@ final class Audit {
     return switch (told) {
       case SUCCESS, FALLBACK -> verdict == Verdict.SUCCESS;
       case FAILED -> verdict == Verdict.FAILED;
-      case REFUSED -> verdict == Verdict.REJECTED || verdict == Verdict.FAILED; // if it was nested
+      case REFUSED -> verdict == Verdict.REJECTED || verdict == Verdict.FAILED; // if it was a part
       case NOTHING -> verdict != Verdict.TIMED_OUT; // which would mean that the leaving was missed
       default -> verdict == Verdict.TIMED_OUT;
     };

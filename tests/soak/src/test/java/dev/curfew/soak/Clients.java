@@ -36,6 +36,7 @@ import org.apache.hc.client5.http.impl.async.HttpAsyncClients;
 import org.apache.hc.client5.http.impl.classic.BasicHttpClientResponseHandler;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
 import org.apache.hc.client5.http.impl.classic.HttpClients;
+import org.apache.hc.client5.http.impl.io.DefaultHttpClientConnectionOperator;
 import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManager;
 import org.apache.hc.client5.http.impl.nio.PoolingAsyncClientConnectionManager;
 import org.apache.hc.core5.concurrent.FutureCallback;
@@ -64,7 +65,7 @@ final class Clients {
   private final Watch watch;
 
   // Five connections to a host by default, so calls wait for leases.
-  private final PoolingHttpClientConnectionManager pool = new PoolingHttpClientConnectionManager();
+  private final PoolingHttpClientConnectionManager pool = newApachePool();
   private final PoolingAsyncClientConnectionManager asyncPool =
       new PoolingAsyncClientConnectionManager();
 
@@ -93,6 +94,7 @@ final class Clients {
             new OkHttpClient.Builder()
                 .dispatcher(new Dispatcher(briefThreads()))
                 .connectionPool(new ConnectionPool(5, IDLE_SECONDS, SECONDS))
+                .socketFactory(new KeptSocket.Factory())
                 .connectTimeout(Duration.ZERO)
                 .readTimeout(Duration.ZERO)
                 .writeTimeout(Duration.ZERO)
@@ -110,7 +112,11 @@ final class Clients {
             .build();
     apacheAsync.start();
     // A plain client, which is the starter's to adapt.
-    CloseableHttpClient plain = HttpClients.custom().evictIdleConnections(idle).build();
+    CloseableHttpClient plain =
+        HttpClients.custom()
+            .setConnectionManager(newApachePool())
+            .evictIdleConnections(idle)
+            .build();
     restClient =
         restClients.requestFactory(new HttpComponentsClientHttpRequestFactory(plain)).build();
   }
@@ -175,6 +181,13 @@ final class Clients {
     Answer answer = new Answer();
     apacheAsync.execute(SimpleRequestBuilder.get(uri).build(), answer);
     return answer.body;
+  }
+
+  private static PoolingHttpClientConnectionManager newApachePool() {
+    var connector =
+        new DefaultHttpClientConnectionOperator(
+            proxy -> new KeptSocket(), null, null, scheme -> null);
+    return new PoolingHttpClientConnectionManager(connector, null, null, null, null);
   }
 
   private static ExecutorService briefThreads() {

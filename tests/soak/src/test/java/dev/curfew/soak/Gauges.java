@@ -22,9 +22,10 @@ final class Gauges {
   /** These must leave when idle. */
   private static final Pattern BRIEF = Pattern.compile("curfew-(work|stop|timer).*|task-.*");
 
-  /** These stay idle for up to a minute, in numbers that depend on the last burst. */
+  /** These start on demand and stay a minute or more, so their number depends on the last burst. */
   private static final Pattern LINGERS =
-      Pattern.compile("(ForkJoinPool|OkHttp TaskRunner|Okio|PostgreSQL-JDBC|HikariPool-1:conn).*");
+      Pattern.compile(
+          "(ForkJoinPool|OkHttp TaskRunner|Okio|PostgreSQL-JDBC|HikariPool-1:conn|Scheduled-executor).*");
 
   private static final Pattern HISTOGRAM_ROW = Pattern.compile(" *\\d+: +(\\d+) +(\\d+) +(\\S+).*");
 
@@ -63,7 +64,7 @@ final class Gauges {
     return gauges;
   }
 
-  /** What it keeps at rest. The threads and the largest classes go to the log. */
+  /** What it keeps at rest. The threads, sockets and classes go to the log. */
   Map<String, Number> held() throws JMException {
     Map<String, Number> gauges = new TreeMap<>();
     var system = (UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
@@ -77,7 +78,7 @@ final class Gauges {
     gauges.put(HEAP, sum(histogram, 2, ".*"));
     gauges.put("live scopes", sum(histogram, 1, "dev\\.curfew\\.Scope"));
     gauges.put("live virtual threads", sum(histogram, 1, "java\\.lang\\.VirtualThread"));
-    System.err.println(threads + "\n" + histogram);
+    System.err.println(threads + "\n" + KeptSocket.OPEN + "\n" + histogram);
     return gauges;
   }
 

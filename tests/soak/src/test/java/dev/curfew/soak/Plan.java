@@ -86,7 +86,7 @@ record Plan(
 
   /** What goes wrong. Links freeze besides, under whichever requests are using them. */
   enum Fault {
-    NONE(860),
+    NONE(857),
     /** Healthy work, with a deadline that can fall anywhere in it. */
     TIGHT_BUDGET(60),
     SLOW_QUERY(6),
@@ -95,6 +95,8 @@ record Plan(
     REJECTED_COMMIT(3),
     STALLED_DEPENDENCY(12),
     RESET_DEPENDENCY(8),
+    /** More parts that hang than the bulkhead can run and queue, so that one is refused. */
+    FULL_BULKHEAD(3),
     /** Work that swallows its interrupt, and goes on. */
     IGNORED_STOP(15),
     /** The caller leaves work that would have ended by itself. */
@@ -126,7 +128,7 @@ record Plan(
     /** Whether the work waits for ever, so that a stop which is lost leaves it to be found. */
     boolean hangs() {
       return switch (this) {
-        case SLOW_QUERY, LOCK_WAIT, STALLED_DEPENDENCY, DISCONNECT_FROM_HANG -> true;
+        case SLOW_QUERY, LOCK_WAIT, STALLED_DEPENDENCY, FULL_BULKHEAD, DISCONNECT_FROM_HANG -> true;
         default -> false;
       };
     }
@@ -148,6 +150,9 @@ record Plan(
       inner = !fault.disconnects() && random.nextBoolean();
       shape = inner ? pick(random, List.of(Shape.CALL, Shape.FORK)) : Shape.DIRECT;
       handler = pick(random, Arrays.asList(Handler.values()).subList(0, inner ? 4 : 2));
+    } else if (fault == Fault.FULL_BULKHEAD) {
+      handler = Handler.TASK;
+      shape = Shape.BULKHEAD;
     } else if (handler == Handler.STREAM && fault.fails()) {
       handler = Handler.CALLABLE;
     } else if (handler == Handler.STREAM) {
@@ -183,6 +188,7 @@ record Plan(
   private static Step drawStep(SplittableRandom random, Fault fault) {
     return switch (fault) {
       case SLOW_QUERY, LOCK_WAIT -> pick(random, Step.SQL);
+      case FULL_BULKHEAD -> Step.COMPUTE;
       case SLOW_COMMIT, REJECTED_COMMIT -> pick(random, Step.WRITES);
       case STALLED_DEPENDENCY, RESET_DEPENDENCY -> pick(random, Step.HTTP);
       default ->
@@ -199,7 +205,7 @@ record Plan(
 
   private static Duration drawBudget(SplittableRandom random, Fault fault) {
     return switch (fault) {
-      case NONE, EARLY_DISCONNECT, DISCONNECT_FROM_HANG -> AMPLE;
+      case NONE, FULL_BULKHEAD, EARLY_DISCONNECT, DISCONNECT_FROM_HANG -> AMPLE;
       case TIGHT_BUDGET -> random.nextInt(20) == 0 ? Duration.ZERO : between(random, 0.05, 20);
       case RESET_DEPENDENCY, REJECTED_COMMIT ->
           random.nextBoolean() ? AMPLE : between(random, 0.5, 20);

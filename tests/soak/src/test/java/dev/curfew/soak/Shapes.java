@@ -9,8 +9,10 @@ import dev.curfew.Outcome;
 import dev.curfew.Retry;
 import dev.curfew.Task;
 import dev.curfew.Tasks;
+import dev.curfew.soak.Plan.Fault;
 import dev.curfew.spring.Curfews;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -72,7 +74,7 @@ final class Shapes {
       case RACE -> Tasks.race(forkParts(plan));
       case QUORUM -> Tasks.quorum(2, forkParts(plan)).thenApply(Shapes::agreed);
       case SETTLE -> Tasks.settle(forkParts(plan)).thenApply(outcomes -> best(plan, outcomes));
-      case BULKHEAD -> part.withBulkhead(bulkhead).fork(() -> behindBulkhead(plan));
+      case BULKHEAD -> forkBehindBulkhead(plan);
       case HEDGE -> HEDGE.fork(part, () -> steps.run(plan, attempt.getAndIncrement()));
     };
   }
@@ -85,6 +87,16 @@ final class Shapes {
     return plan.choice(0, 2) == 0
         ? part(plan).forkEach(PARTS, nth -> steps.run(plan, nth))
         : part(plan).forkEach(PARTS, 2, nth -> steps.run(plan, nth));
+  }
+
+  private Task<String> forkBehindBulkhead(Plan plan) {
+    List<Plan> parts = List.of(plan);
+    if (plan.fault() == Fault.FULL_BULKHEAD) {
+      watch.tally.add("fault " + plan.fault()); // the refusal may come before any part has started
+      parts = Collections.nCopies(bulkhead.maxRunning() + bulkhead.maxQueued() + 1, plan);
+    }
+    return Tasks.all(part(plan).withBulkhead(bulkhead).forkEach(parts, this::behindBulkhead))
+        .thenApply(Shapes::agreed);
   }
 
   private String behindBulkhead(Plan plan) throws Exception {

@@ -24,7 +24,7 @@ final class Steps {
   String run(Plan plan, int part) throws Exception {
     Fault fault = part == 0 ? plan.fault() : Fault.NONE;
     Step step = part == 0 || plan.choice(1, 4) == part ? plan.step() : Step.COMPUTE;
-    if (part == 0) {
+    if (part == 0 && fault != Fault.FULL_BULKHEAD) {
       watch.tally.add("fault " + fault);
     }
     if (!Integer.valueOf(plan.id()).equals(Watch.REQUEST.get())) {
