@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * waiting for a lease   withdraws the request
- * connecting            gives the connect a moment to finish, then cancels it: Apache loses track
- *                       of a socket whose connect is cancelled just as it succeeds
+ * connecting            gives the connect time to finish, then cancels it: Apache loses track
+ *                       of a socket whose connect is cancelled while its reactor is making it
  * connecting with TLS   leaves it to finish or time out: a cancel during the handshake would give
  *                       the lease back and leak the socket
  * sent, or over         closes the connection; on a shared one, aborts only the stream
@@ -37,6 +37,9 @@ import org.jspecify.annotations.Nullable;
  * still being made would be handed to a lease that no longer exists.
  */
 final class Hop implements AsyncExecCallback, CancellableDependency {
+  /** Long, since the reactor may be held up in mid-connect, by a busy machine or a collection. */
+  private static final long CONNECT_MILLIS = 2000;
+
   private final CurfewScope scope;
   private final AsyncExecRuntime runtime;
   private final AsyncExecCallback outer;
@@ -208,10 +211,12 @@ final class Hop implements AsyncExecCallback, CancellableDependency {
       beforeSend = !sent;
     }
     // Asked after the copy: if there is no lease even now, none of these steps is a connect.
-    if (beforeSend && runtime.isEndpointAcquired()) {
+    if (!beforeSend || !runtime.isEndpointAcquired()) {
+      begun.forEach(Cancellable::cancel);
+    } else if (secure) {
       begun.forEach(step -> Moment.later(() -> giveUpOnConnect(step)));
     } else {
-      begun.forEach(Cancellable::cancel);
+      begun.forEach(step -> Moment.after(CONNECT_MILLIS, () -> giveUpOnConnect(step)));
     }
   }
 

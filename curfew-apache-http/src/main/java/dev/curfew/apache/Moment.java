@@ -16,8 +16,13 @@ final class Moment {
 
   /** Runs a brief action, a moment from now, unless the result is closed first. */
   static Registration later(Runnable action) {
+    return after(MILLIS, action);
+  }
+
+  /** The same, for a connection that needs longer. */
+  static Registration after(long millis, Runnable action) {
     CompletableFuture<Boolean> due = new CompletableFuture<>();
-    due.completeOnTimeout(true, MILLIS, MILLISECONDS)
+    due.completeOnTimeout(true, millis, MILLISECONDS)
         .thenAccept(
             passed -> {
               if (passed) {

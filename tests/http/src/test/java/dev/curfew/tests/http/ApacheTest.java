@@ -5,6 +5,7 @@ import static dev.curfew.test.CurfewAssertions.assertThatAnswer;
 import static dev.curfew.test.CurfewAssertions.assertThatEnd;
 import static dev.curfew.tests.http.Contract.BUDGET;
 import static dev.curfew.tests.http.Contract.CALL;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -21,6 +22,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import org.apache.hc.client5.http.SystemDefaultDnsResolver;
@@ -94,6 +96,32 @@ class ApacheTest {
         assertThatEnd(task).hasOutcome(Verdict.TIMED_OUT).isConfirmed();
         assertThat(pool.getTotalStats().getLeased()).isZero();
       }
+    }
+  }
+
+  @Test
+  void aStopWhileTheReactorIsHeldUpInAConnectLeavesNoSocket(ManualClock clock) throws Exception {
+    CompletableFuture<Boolean> connecting = new CompletableFuture<>();
+    CompletableFuture<Boolean> goOn = new CompletableFuture<>();
+    var builder =
+        HttpAsyncClients.custom()
+            .setIoSessionDecorator(
+                session -> {
+                  connecting.complete(true);
+                  goOn.join();
+                  return session;
+                });
+    try (CloseableHttpAsyncClient async = CurfewApache.install(builder).build()) {
+      async.start();
+      var request = SimpleRequestBuilder.get(server.uri(Reply.OK)).build();
+      Task<?> task = CALL.fork(() -> async.execute(request, null).get());
+      connecting.join();
+      clock.advance(BUDGET);
+      goOn.completeOnTimeout(true, 250, MILLISECONDS).join(); // the fault, which is in real time
+      assertThatEnd(task).hasOutcome(Verdict.TIMED_OUT).isConfirmed();
+      Contract.eventually(() -> assertThat(server.connectionsAccepted()).isOne());
+      Contract.eventually(() -> assertThat(server.connectionsOpen()).isZero());
+      assertThat(server.requests()).isEmpty();
     }
   }
 
