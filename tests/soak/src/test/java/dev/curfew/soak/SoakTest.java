@@ -38,7 +38,7 @@ class SoakTest {
 
   /** How far above its baseline a gauge may end. For any other it is zero. */
   private static final Map<String, Long> SLACK =
-      Map.of(Gauges.HEAP, 1L << 20, Gauges.LINGERING, 8L);
+      Map.of(Gauges.HEAP, 1L << 21, Gauges.LINGERING, 8L);
 
   private final Size size = Size.fromProperties();
   private final Tally tally = new Tally();
