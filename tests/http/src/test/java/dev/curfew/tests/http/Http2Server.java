@@ -183,6 +183,7 @@ final class Http2Server implements Server {
         }
         case DRIP_BODY -> repeat("x", 20);
         case ENDLESS_BODY -> repeat("x".repeat(8192), 1);
+        case ECHO, RESET_IN_BODY -> throw new UnsupportedOperationException(path);
       }
     }
 
