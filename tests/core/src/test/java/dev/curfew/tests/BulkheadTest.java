@@ -10,6 +10,7 @@ import dev.curfew.Bulkhead;
 import dev.curfew.Curfew;
 import dev.curfew.CurfewRuntime;
 import dev.curfew.Outcome;
+import dev.curfew.Registration;
 import dev.curfew.Task;
 import dev.curfew.Tasks;
 import dev.curfew.test.ManualClock;
@@ -213,6 +214,30 @@ class BulkheadTest extends CoreFixture {
     clock.advance(ms(500));
     enqueue("new");
     assertThatAnswer(oldest).is(REJECTED);
+    drain(holder);
+  }
+
+  @Test
+  void anItemOfALimitedBatchThatStopsLeavesTheBulkheadsQueueThoughItIsHeld(ManualClock clock) {
+    CompletableFuture<Object> holder = takeThePermit();
+    Task<Integer> item = limited.forkEach(List.of(1), 1, number -> number).get(0);
+    assertThat(bulkhead).hasToString("bulkhead \"database\" (1 of 1 running, 1 of 3 queued)");
+    try (Registration ignored = item.scope().hold()) {
+      item.cancel(true);
+      assertThat(bulkhead.queued()).isZero();
+    }
+    drain(holder);
+  }
+
+  @Test
+  void aShedEntryMakesRoomAtOnceThoughItHasNotEnded(ManualClock clock) {
+    CompletableFuture<Object> holder = takeThePermit();
+    try (Registration ignored = enqueue("a").scope().hold()) {
+      List.of("b", "c").forEach(this::enqueue);
+      clock.advance(ms(500));
+      enqueue("new");
+      assertThat(bulkhead.queued()).isEqualTo(bulkhead.maxQueued());
+    }
     drain(holder);
   }
 

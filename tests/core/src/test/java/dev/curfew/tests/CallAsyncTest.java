@@ -124,4 +124,20 @@ class CallAsyncTest extends CoreFixture {
     stuck.open();
     assertThatEnd(outer).isClean();
   }
+
+  @Test
+  void aForeignCancelThatThrowsGoesToTheReportOfTheCallThatItBelongsTo(ManualClock clock) {
+    IllegalStateException failure = new IllegalStateException();
+    CompletableFuture<Object> stage =
+        new CompletableFuture<>() {
+          @Override
+          public boolean cancel(boolean mayInterruptIfRunning) {
+            throw failure;
+          }
+        };
+    Task<Object> task = STOCK.call(() -> PART.callAsync(() -> stage));
+    clock.advance(ms(300));
+    stage.complete(null);
+    assertThatEnd(task).lateErrors().containsExactly(failure);
+  }
 }

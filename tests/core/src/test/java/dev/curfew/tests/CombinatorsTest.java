@@ -18,9 +18,12 @@ import dev.curfew.Tasks;
 import dev.curfew.Verdict;
 import dev.curfew.test.ManualClock;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
 import org.junit.jupiter.api.Test;
 
 /** Rule 23. */
@@ -304,5 +307,83 @@ class CombinatorsTest extends CoreFixture {
       Tasks.any(List.of(cached, CompletableFuture.failedFuture(new IOException()))).awaitOutcome();
     }
     assertThat(broken.getSuppressed()).hasSize(1000);
+  }
+
+  @Test
+  void whatALoserThatCannotBeCancelledGivesLaterIsDiscardedOrAttached() {
+    CompletableFuture<Object> lateValue = new CompletableFuture<>();
+    CompletableFuture<Object> lateFailure = new CompletableFuture<>();
+    Task<List<Object>> all =
+        Tasks.all(
+            List.of(
+                CompletableFuture.failedFuture(broken),
+                lateValue.minimalCompletionStage(),
+                lateFailure.minimalCompletionStage()));
+    assertThatAnswer(all).isFailedWith(broken);
+    Lease lease = new Lease();
+    IOException second = new IOException();
+    lateValue.complete(lease);
+    lateFailure.completeExceptionally(second);
+    assertThatEnd(all).lateErrors().isEmpty();
+    assertThat(lease.closes()).isOne();
+    assertThat(broken.getSuppressed()).containsExactly(second);
+  }
+
+  @Test
+  void settleDoesNotDiscardTheValuesThatItHandsOver() {
+    Lease lease = new Lease();
+    assertThatEnd(Tasks.settle(List.of(INLINE.fork(() -> lease)))).isClean();
+    assertThat(lease.closes()).isZero();
+  }
+
+  @Test
+  void aDroppedAllOfLeavesItsPartsValuesToTheirHolder() {
+    Lease lease = new Lease();
+    Task<Void> parts = Tasks.allOf(INLINE.fork(() -> lease));
+    assertThatEnd(Tasks.any(List.of(CompletableFuture.completedFuture(null), parts))).isClean();
+    assertThat(lease.closes()).isZero();
+  }
+
+  @Test
+  void anInputsCancelCancelsTheResultButItsRefusalIsAFailure() {
+    Task<Object> cancelled = PART.callAsync(CompletableFuture::new);
+    cancelled.cancel(true);
+    assertThatAnswer(Tasks.all(List.of(cancelled))).is(CANCELLED);
+    Executor full =
+        job -> {
+          throw new RejectedExecutionException();
+        };
+    assertThatAnswer(Tasks.all(List.of(PART.withExecutor(full).fork(() -> 1)))).is(FAILED);
+  }
+
+  @Test
+  void settleSaysThatWorkHadNotStartedOnlyWhereThatIsCertain(ManualClock clock) {
+    Curfew queued = PART.withExecutor(job -> {});
+    Task<Object> elsewhere = queued.fork(() -> "may yet start");
+    Task<List<Outcome<Object>>> settled =
+        PAGE.call(
+            () ->
+                Tasks.settle(
+                    List.of(
+                        queued.fork(() -> "never starts"),
+                        PART.callAsync(CompletableFuture::new),
+                        queued.fork(() -> "head").thenApply(value -> value),
+                        elsewhere)));
+    clock.advance(ms(950));
+    assertThat(settled.await())
+        .map(outcome -> ((Outcome.TimedOut<?>) outcome).error().started())
+        .containsExactly(false, true, true, true);
+    elsewhere.cancel(true);
+  }
+
+  @Test
+  void aSettleOutsideAnyCurfewSparesDetachedTasksAndThoseOfAScope() {
+    Task<Object> own = PART.callAsync(CompletableFuture::new);
+    Task<Object> detached =
+        PAGE.withBudget(Duration.ofHours(1)).detached().callAsync(CompletableFuture::new);
+    Task<Object> ofAScope = PART.call(() -> PART.callAsync(CompletableFuture::new));
+    Tasks.settle(List.of(own, detached, ofAScope)).cancel(true);
+    assertThatAnswer(own).is(CANCELLED);
+    assertThat(List.of(detached, ofAScope)).allMatch(task -> task.complete("still running"));
   }
 }

@@ -6,6 +6,7 @@ import static dev.curfew.test.CurfewAssertions.assertThatOutcome;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.entry;
 
 import dev.curfew.CancelledException;
@@ -279,5 +280,27 @@ class ErrorsTest extends CoreFixture {
     assertThatAnswer(limited)
         .error()
         .hasMessageStartingWith("\"page\" ran out of the 100 ms set on its task");
+  }
+
+  @Test
+  void whatJoinThrowsForACancelledTaskKeepsItsReason() {
+    Task<Object> task = PART.callAsync(CompletableFuture::new);
+    task.scope().cancel("gone");
+    assertThatOutcome(Outcome.of(null, catchThrowable(task::join))).isCancelledBecause("gone");
+  }
+
+  @Test
+  void awaitThrowsAStopWithTheWaitersStackAndSaysWhatBecameOfTheWork() {
+    Task<Integer> late = STOCK.withBudget(Duration.ZERO).fork(() -> 1);
+    Task<Object> cancelled = PART.callAsync(CompletableFuture::new);
+    cancelled.scope().cancel("gone");
+    List<Throwable> thrown = List.of(catchThrowable(late::await), catchThrowable(cancelled::await));
+    assertThat(thrown)
+        .allSatisfy(
+            error ->
+                assertThat(error.getStackTrace())
+                    .anyMatch(line -> line.getClassName().equals(ErrorsTest.class.getName())));
+    assertThat(thrown.get(0)).hasMessageEndingWith("before it started");
+    assertThat(thrown.get(1)).hasMessage("part was cancelled: gone");
   }
 }

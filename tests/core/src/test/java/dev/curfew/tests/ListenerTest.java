@@ -6,6 +6,7 @@ import static dev.curfew.test.CurfewAssertions.assertThatEnd;
 import static dev.curfew.test.CurfewAssertions.assertThatOutcome;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.curfew.Bulkhead;
 import dev.curfew.Curfew;
 import dev.curfew.CurfewListener;
 import dev.curfew.CurfewRuntime;
@@ -169,5 +170,26 @@ class ListenerTest extends CoreFixture {
     assertThat(report.answeredAfter()).contains(ms(303));
     assertThat(report.endedAfter()).contains(ms(343));
     assertThat(report.error()).containsInstanceOf(DeadlineExceededException.class);
+  }
+
+  @Test
+  void aReportDescribesItsCurfewAndHowLongItsScopeWasOpen(ManualClock clock) {
+    Bulkhead bulkhead = Bulkhead.of("one", 1, 0);
+    clock.advance(ms(7));
+    Report report =
+        STOCK
+            .withBulkhead(bulkhead)
+            .call(
+                () -> {
+                  assertThat(Curfew.current().isOutside()).isFalse();
+                  clock.advance(ms(20));
+                  return Curfew.current().report();
+                });
+    clock.advance(ms(100));
+    assertThat(report.budget()).contains(ms(300));
+    assertThat(report.bulkhead()).containsSame(bulkhead);
+    assertThat(report.openedAtNanos()).isEqualTo(ms(7).toNanos());
+    assertThat(report.elapsed()).isEqualTo(ms(20));
+    assertThat(report.confirmed()).isTrue();
   }
 }

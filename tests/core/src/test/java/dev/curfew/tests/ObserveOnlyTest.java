@@ -11,6 +11,7 @@ import dev.curfew.Bulkhead;
 import dev.curfew.Curfew;
 import dev.curfew.CurfewRuntime;
 import dev.curfew.Outcome;
+import dev.curfew.Report;
 import dev.curfew.Task;
 import dev.curfew.test.ManualClock;
 import java.time.Duration;
@@ -113,5 +114,17 @@ class ObserveOnlyTest extends CoreFixture {
       eventually(() -> recorder.heard.contains("ended page SUCCESS"));
     }
     assertThat(stops.heard).containsExactly("overdue stock", "ended stock SUCCESS");
+  }
+
+  @Test
+  void theReportOfOverdueWorkSaysSo(ManualClock clock, CurfewRuntime runtime) {
+    Report report =
+        STOCK.call(
+            () -> {
+              clock.advance(ms(300));
+              return Curfew.current().report();
+            });
+    assertThat(runtime.isObserveOnly()).isTrue();
+    assertThat(report.overdue()).isTrue();
   }
 }

@@ -1,11 +1,13 @@
 package dev.curfew.tests;
 
+import static dev.curfew.Verdict.SUCCESS;
 import static dev.curfew.Verdict.TIMED_OUT;
 import static dev.curfew.test.CurfewAssertions.assertThatAnswer;
 import static dev.curfew.test.CurfewAssertions.assertThatOutcome;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.curfew.Curfew;
+import dev.curfew.CurfewScope;
 import dev.curfew.Outcome;
 import dev.curfew.Task;
 import dev.curfew.Tasks;
@@ -14,6 +16,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 
@@ -284,6 +287,55 @@ class ReserveTest extends CoreFixture {
     clock.advance(ms(270));
     assertThatAnswer(caller).isSuccess(false);
     shared.cancel(true);
+  }
+
+  @Test
+  void aScopeWithNoDeadlineOrPastItsPointOfNoReturnNeverGivesUp(ManualClock clock) {
+    Task<String> shared = PART.fork(() -> slow.pass("value"));
+    Caller<String> unlimited =
+        ThreadKind.PLATFORM.start(() -> PART.call(() -> shared.awaitOutcome().orThrow()));
+    Caller<String> committed =
+        ThreadKind.PLATFORM.start(
+            () ->
+                STOCK.call(
+                    () -> {
+                      Curfew.current().pointOfNoReturn();
+                      return shared.awaitOutcome().orThrow();
+                    }));
+    List.of(unlimited, committed).forEach(caller -> caller.parkedIn("awaitOutcome"));
+    clock.advance(Duration.ofDays(1));
+    slow.open();
+    assertThatAnswer(unlimited).isSuccess("value");
+    assertThatAnswer(committed).isSuccess("value");
+  }
+
+  @Test
+  void inAForkHalfOfWhatRemainsCountsToItsParentsGivingUpUntilThatIsPast(ManualClock clock) {
+    CurfewScope fork = PAGE.call(() -> PART.fork(Curfew::current).await());
+    Supplier<Duration> timeOfAnAttempt = () -> PART.attempt(() -> remaining()).orThrow();
+    clock.advance(ms(930));
+    assertThat(inside(fork, timeOfAnAttempt)).isEqualTo(ms(10));
+    clock.advance(ms(20));
+    assertThat(inside(fork, timeOfAnAttempt)).isEqualTo(ms(25));
+  }
+
+  @Test
+  void awaitOutcomeOnADerivedStageStopsOnlyTheScopesOwnWork(ManualClock clock) {
+    Task<Object> shared = PART.callAsync(CompletableFuture::new).thenApply(value -> value);
+    CompletableFuture<Object> composed = new CompletableFuture<>();
+    List<Supplier<Task<Object>>> stages =
+        List.of(() -> shared, () -> INLINE.fork(() -> 1).thenCompose(value -> composed));
+    for (Supplier<Task<Object>> stage : stages) {
+      Caller<Outcome<Object>> caller =
+          ThreadKind.PLATFORM
+              .start(() -> PAGE.call(() -> stage.get().awaitOutcome()))
+              .parkedIn("awaitOutcome");
+      clock.advance(ms(950));
+      assertThatAnswer(caller).is(SUCCESS);
+      assertThatOutcome(caller.join()).isTimedOutBy("page");
+    }
+    eventually(composed::isCancelled);
+    assertThat(shared.cancel(true)).isTrue();
   }
 
   private static Duration offered() {

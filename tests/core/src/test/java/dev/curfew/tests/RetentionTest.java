@@ -9,6 +9,7 @@ import dev.curfew.Bulkhead;
 import dev.curfew.CancelledException;
 import dev.curfew.Curfew;
 import dev.curfew.CurfewScope;
+import dev.curfew.Hedge;
 import dev.curfew.Task;
 import dev.curfew.Tasks;
 import java.lang.ref.WeakReference;
@@ -99,6 +100,38 @@ class RetentionTest extends CoreFixture {
   void aScopeThatIsCancelledAfterItsEndIsNotTakenUpByTheTimerAgain() {
     watch(HOUR.call(Curfew::current)).cancel("too late");
     assertAllCollected();
+  }
+
+  @Test
+  void aHedgeThatWasAnsweredBeforeItsDelayLetsGoOfItsWork() {
+    assertThatEnd(Hedge.after(Duration.ofHours(1)).fork(HOUR, capturing())).isClean();
+    assertAllCollected();
+  }
+
+  @Test
+  void aWaitThatGotItsAnswerIsDroppedByTheTimer() {
+    Thread waiter = Thread.currentThread();
+    HOUR.run(
+        () -> {
+          Task<Object> task =
+              PART.fork(
+                  () -> {
+                    awaitParkedIn(waiter, "awaitOutcome");
+                    return watch(new Object());
+                  });
+          assertThat(task.awaitOutcome().isSuccess()).isTrue();
+        });
+    assertAllCollected();
+  }
+
+  @Test
+  void aComposedStageDoesNotKeepAForeignFutureThatHasCompleted() {
+    List<CompletableFuture<Object>> foreign = new ArrayList<>();
+    foreign.add(watch(new CompletableFuture<>()));
+    Task<Object> composed = INLINE.fork(() -> 1).thenCompose(value -> foreign.get(0));
+    foreign.remove(0).complete("done");
+    assertAllCollected();
+    assertThatAnswer(composed).isSuccess("done");
   }
 
   private Callable<Object> capturing() {

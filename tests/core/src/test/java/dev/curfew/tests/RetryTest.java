@@ -206,6 +206,21 @@ class RetryTest extends CoreFixture {
     assertThat(events).containsExactly("paid");
   }
 
+  @Test
+  void notEvenTheFirstAttemptStartsInAStoppedScope() {
+    CurfewScope stopped = PAGE.call(Curfew::current);
+    stopped.cancel("gone");
+    assertThatThrownBy(() -> inside(stopped, () -> Retry.of(2).call(() -> events.add("ran"))))
+        .isInstanceOf(CancelledException.class);
+    assertThat(events).isEmpty();
+  }
+
+  @Test
+  void aPauseThatWouldEndAtTheDeadlineIsNotBegun(ManualClock clock) {
+    Retry exact = Retry.of(2).withBackoff(ms(300), ms(300)).withJitter(0);
+    assertThat(timeoutOf(() -> STOCK.run(() -> exact.call(() -> raise(broken))))).hasCause(broken);
+  }
+
   private Object fail() throws IOException {
     throw new IOException("" + attempts.incrementAndGet());
   }

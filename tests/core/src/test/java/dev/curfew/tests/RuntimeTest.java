@@ -14,10 +14,12 @@ import dev.curfew.CurfewRuntime;
 import dev.curfew.Outcome;
 import dev.curfew.Registration;
 import dev.curfew.Task;
+import dev.curfew.Tasks;
 import dev.curfew.test.Gate;
 import dev.curfew.test.ManualClock;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
@@ -161,6 +163,39 @@ class RuntimeTest extends CoreFixture {
           clock.advance(ms(180));
           assertThat(page.attempt(() -> remaining()).orThrow()).isEqualTo(ms(10));
         });
+  }
+
+  @Test
+  void aCombinatorOutsideAnyCurfewUsesTheRuntimeOfItsFirstTask() {
+    Task<Void> both = Tasks.allOf(page.fork(() -> 1), PART.fork(() -> 2));
+    assertThat(both.scope().runtime()).isSameAs(own);
+    assertThatEnd(both).isClean();
+  }
+
+  @Test
+  void unfinishedListsEachPieceOfItsOwnWorkOnceAndOldestFirst(CurfewRuntime global) {
+    page.run(
+        () -> {
+          ownClock.advance(ms(1));
+          STOCK.run(
+              () ->
+                  PART.withRuntime(global)
+                      .run(() -> own.unfinished().forEach(work -> events.add(work.name()))));
+        });
+    assertThat(events).containsExactly("page", "stock");
+  }
+
+  @Test
+  void closeNeitherEndsWhatIsLeftNorReportsAStragglerAgain(
+      ManualClock clock, CurfewRuntime runtime) {
+    Task<Void> known = STOCK.forkRun(stuck::pass);
+    Task<Void> fresh = PART.forkRun(stuck::pass);
+    stuck.awaitArrivals(2);
+    clock.advance(ms(300));
+    clock.advance(GRACE);
+    runtime.close();
+    assertThat(List.of(known, fresh)).noneMatch(task -> hasEnded(task.scope()));
+    assertThat(log.messages()).filteredOn(line -> line.contains("is still running")).hasSize(2);
   }
 
   private Set<Thread> threadsStartedByATimeout() {

@@ -18,8 +18,10 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -288,6 +290,53 @@ class StagesTest extends CoreFixture {
     slow.awaitArrivals(1);
     clock.advance(ms(100));
     assertThatAnswer(both).isTimedOutBy("page").hadStarted();
+  }
+
+  @Test
+  void completingFromOutsideSaysWhetherItGaveTheAnswer() {
+    for (boolean derived : List.of(false, true)) {
+      Supplier<Task<Object>> open =
+          () -> {
+            Task<Object> task = PAGE.callAsync(CompletableFuture::new);
+            return derived ? task.thenApply(value -> value) : task;
+          };
+      Task<Object> completed = open.get();
+      assertThat(completed.complete("first")).isTrue();
+      assertThat(completed.complete("second")).isFalse();
+      assertThat(completed.completeExceptionally(broken)).isFalse();
+      assertThatAnswer(completed).isSuccess("first");
+      Task<Object> failed = open.get();
+      assertThat(failed.completeExceptionally(broken)).isTrue();
+      assertThatAnswer(failed).isFailedWith(broken);
+    }
+  }
+
+  @Test
+  void obtrudingReplacesAnAnswerThatIsThere() {
+    Task<String> task = INLINE.fork(() -> "first");
+    task.obtrudeValue("second");
+    assertThatAnswer(task).isSuccess("second");
+    task.obtrudeException(broken);
+    assertThatAnswer(task).isFailedWith(broken);
+  }
+
+  @Test
+  void aHandlerFindsAFailureWrappedAsItWouldWithTheJdksFutures() {
+    CompletableFuture<Object> failed = CompletableFuture.failedFuture(broken);
+    assertThat(errorOf(PAGE.callAsync(() -> failed))).isSameAs(broken);
+    assertThat(
+            List.of(
+                INLINE.fork(() -> raise(broken)),
+                INLINE.fork(() -> raise(new CompletionException(broken))),
+                INLINE.fork(() -> raise(broken)).copy(),
+                PAGE.callAsync(() -> failed).copy(),
+                PAGE.callAsync(failed::copy)))
+        .extracting(StagesTest::errorOf)
+        .allMatch(error -> error instanceof CompletionException && error.getCause() == broken);
+  }
+
+  private static Throwable errorOf(CompletableFuture<?> future) {
+    return future.handle((value, error) -> error).join();
   }
 
   private void stopsTheWork(

@@ -5,20 +5,25 @@ import static dev.curfew.test.CurfewAssertions.assertThatEnd;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.curfew.Curfew;
 import dev.curfew.CurfewRuntime;
+import dev.curfew.CurfewScope;
 import dev.curfew.Registration;
 import dev.curfew.Straggler;
 import dev.curfew.Task;
 import dev.curfew.Tasks;
+import dev.curfew.Work;
 import dev.curfew.test.Gate;
 import dev.curfew.test.ManualClock;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 import java.util.logging.Logger;
 import java.util.stream.IntStream;
@@ -196,6 +201,104 @@ class StragglersTest extends CoreFixture {
     } finally {
       logger.setFilter(null);
     }
+  }
+
+  @Test
+  void aFailureThatIsReadAfterItHappenedIsNeitherLoggedNorCounted() {
+    List<Work<?, Exception>> reads =
+        List.of(
+            () -> failedTask().join(),
+            () -> failedTask().get(),
+            () -> failedTask().get(1, SECONDS),
+            () -> failedTask().getNow(null),
+            () -> failedTask().toCompletableFuture(),
+            () -> failedTask().awaitOutcome());
+    PAGE.run(
+        () -> {
+          for (int i = 0; i < 10; i++) {
+            for (Work<?, Exception> read : reads) {
+              Throwable unused = catchThrowable(read::run);
+            }
+          }
+        });
+    assertThat(log.messages()).isEmpty();
+  }
+
+  @Test
+  void aRefusalThatNobodyWaitedForIsLoggedAndATimeoutIsNot(ManualClock clock) {
+    Curfew refused =
+        STOCK.withExecutor(
+            job -> {
+              throw new RejectedExecutionException();
+            });
+    PAGE.run(
+        () -> {
+          refused.fork(() -> 1);
+          INLINE.forkRun(() -> STOCK.withBudget(Duration.ZERO).run(() -> {}));
+        });
+    assertThat(log.errors()).singleElement().isInstanceOf(RejectedExecutionException.class);
+  }
+
+  @Test
+  void aBlockedStopActionIsShownWithItsStackAndTheScopeAboveIsNotLogged(
+      ManualClock clock, CurfewRuntime runtime) {
+    Task<Object> task = STOCK.call(() -> PART.callAsync(CompletableFuture::new));
+    task.scope().onStop(stuck::block);
+    clock.advance(ms(300));
+    stuck.awaitArrivals(1);
+    clock.advance(GRACE);
+    assertThat(runtime.stragglers().get(0).stack())
+        .anyMatch(line -> line.getMethodName().equals("block"));
+    eventually(() -> !log.messages().isEmpty());
+    assertThat(log.messages())
+        .singleElement()
+        .asString()
+        .startsWith("stock > part is still running");
+  }
+
+  @Test
+  void aFailureWaitsForAnOpenParentsEndButUnderAnEndedOneForAGracePeriod(ManualClock clock) {
+    CurfewScope ended = Curfew.inherit("ended").call(Curfew::current);
+    inside(ended, this::failedTask);
+    PAGE.run(
+        () -> {
+          Task<Object> seen = failedTask();
+          failedTask();
+          clock.advance(GRACE);
+          eventually(() -> !log.messages().isEmpty());
+          seen.awaitOutcome();
+          events.addAll(log.messages());
+        });
+    assertThat(events).containsExactly("ended > part failed, and nobody waited for it");
+    assertThat(log.messages()).hasSize(2).endsWith("page > part failed, and nobody waited for it");
+  }
+
+  @Test
+  void theLogTakesTwentyMessagesInTenSecondsAndThenSaysHowManyItLeftOut(ManualClock clock) {
+    Runnable failUnseen = () -> PAGE.run(this::failedTask);
+    for (int window = 1; window <= 2; window++) {
+      clock.advance(Duration.ofSeconds(10));
+      for (int i = 0; i < 23; i++) {
+        failUnseen.run();
+      }
+      assertThat(log.messages()).hasSize(20 * window);
+    }
+    assertThat(log.messages().get(20)).endsWith("(3 earlier messages left out)");
+  }
+
+  @Test
+  void aListedStragglerHasTheTagsOfTheScopesAboveIt(ManualClock clock, CurfewRuntime runtime) {
+    STOCK.withTag("order", "7").run(() -> PART.withTag("sku", "a").forkRun(stuck::pass));
+    stuck.awaitArrivals(1);
+    clock.advance(ms(300));
+    clock.advance(GRACE);
+    assertThat(runtime.stragglers())
+        .extracting(Straggler::tags)
+        .containsExactly(Map.of("order", "7", "sku", "a"));
+  }
+
+  private Task<Object> failedTask() {
+    return INLINE.fork(() -> raise(broken));
   }
 
   private void ignoreTheStop() {
