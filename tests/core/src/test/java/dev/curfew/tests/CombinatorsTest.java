@@ -230,7 +230,9 @@ class CombinatorsTest extends CoreFixture {
         Tasks.any(
             List.of(
                 INLINE.withDiscard(value -> events.add("discarded " + value)).fork(() -> "row")));
-    assertThatEnd(Tasks.allOf(nested, CompletableFuture.failedFuture(broken))).hasOutcome(FAILED);
+    Task<Void> outer = Tasks.allOf(nested, CompletableFuture.failedFuture(broken));
+    assertThatAnswer(outer).isFailedWith(broken);
+    assertThatEnd(outer).hasOutcome(FAILED);
     assertThat(events).containsExactly("discarded row");
   }
 
