@@ -36,6 +36,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
@@ -51,6 +52,7 @@ final class Http2Server implements Server {
   private final AtomicInteger accepted = new AtomicInteger();
   private final AtomicInteger open = new AtomicInteger();
   private final AtomicInteger hangUps = new AtomicInteger();
+  private final AtomicBoolean nudging = new AtomicBoolean();
   private final Channel listener =
       new ServerBootstrap()
           .group(loop)
@@ -75,9 +77,24 @@ final class Http2Server implements Server {
     loop.execute(() -> unanswered.forEach(Stream::finish));
   }
 
+  /**
+   * Apache drops its connection for a frame on a stream that it reset over a second ago. So a
+   * server that has fallen behind lets its nudge go, and reads the resets first.
+   */
   @Override
   public void nudge() {
-    loop.execute(() -> unanswered.forEach(stream -> stream.send("x")));
+    long asked = System.nanoTime();
+    if (nudging.compareAndSet(false, true)) {
+      loop.execute(
+          () -> {
+            for (Stream stream : unanswered) {
+              if (System.nanoTime() - asked < MILLISECONDS.toNanos(200)) {
+                stream.send("x");
+              }
+            }
+            nudging.set(false);
+          });
+    }
   }
 
   @Override
