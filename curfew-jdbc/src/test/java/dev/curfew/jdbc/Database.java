@@ -15,6 +15,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.awaitility.Awaitility;
 
@@ -122,8 +123,15 @@ final class Database implements AutoCloseable {
         "the statement is under way",
         () ->
             driver == Driver.SQLITE
-                ? request.isIn("NativeDB.") && !request.isIn("readBusyTimeout")
+                ? isInSqliteStatement(request.stack())
                 : count(driver.blocked()) > 0);
+  }
+
+  /** From one look at the stack, since the native calls that come before it are brief. */
+  private static boolean isInSqliteStatement(String stack) {
+    return stack.contains("NativeDB.")
+        && Stream.of("SqliteDialect.before", "getConnection", "ConnectionHandler.open")
+            .noneMatch(stack::contains);
   }
 
   void awaitIdle() {

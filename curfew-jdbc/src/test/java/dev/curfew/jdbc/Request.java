@@ -50,7 +50,11 @@ final class Request {
   }
 
   boolean isIn(String method) {
-    return Arrays.toString(thread.getStackTrace()).contains(method);
+    return stack().contains(method);
+  }
+
+  String stack() {
+    return Arrays.toString(thread.getStackTrace());
   }
 
   boolean isOver() {
