@@ -59,7 +59,8 @@ public final class Extremes {
   }
 
   /** How many milliseconds after their common deadline the last of them is answered. */
-  private static double storm(Function<Duration, Limit> library, int size) throws InterruptedException {
+  private static double storm(Function<Duration, Limit> library, int size)
+      throws InterruptedException {
     CountDownLatch answered = new CountDownLatch(size);
     long deadline = System.nanoTime() + Duration.ofMillis(400).toNanos();
     for (int i = 0; i < size; i++) {
