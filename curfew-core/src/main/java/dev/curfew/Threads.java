@@ -4,6 +4,7 @@ import java.lang.System.Logger.Level;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes Curfew's threads. They inherit nothing from the thread that happens to need them, which may
@@ -18,14 +19,13 @@ final class Threads {
   private Threads() {}
 
   static boolean onVirtual() {
-    return HAVE_VIRTUAL && Thread.currentThread().getClass() == Virtual.TYPE;
+    return Thread.currentThread().getClass() == Virtual.TYPE;
   }
 
   /** A thread for users' work: virtual where the JVM has them. */
   static Thread forWork(Runnable body) {
-    return HAVE_VIRTUAL
-        ? withOwnLoader(Virtual.FACTORY.newThread(body))
-        : platform("curfew-work", body);
+    ThreadFactory virtual = Virtual.FACTORY;
+    return virtual == null ? platform("curfew-work", body) : withOwnLoader(virtual.newThread(body));
   }
 
   static Thread platform(String name, Runnable body) {
@@ -61,8 +61,9 @@ final class Threads {
 
   /** Apart, since it takes longer to set up than all that a first {@code call} needs. */
   private static final class Virtual {
-    static final ThreadFactory FACTORY = factory();
-    static final Class<?> TYPE = FACTORY.newThread(() -> {}).getClass();
+    static final @Nullable ThreadFactory FACTORY = HAVE_VIRTUAL ? factory() : null;
+    static final @Nullable Class<?> TYPE =
+        FACTORY == null ? null : FACTORY.newThread(() -> {}).getClass();
 
     private static ThreadFactory factory() {
       try {
