@@ -7,7 +7,7 @@
   <parent>
     <groupId>dev.curfew</groupId>
     <artifactId>curfew-bom</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
     <relativePath>curfew-bom/pom.xml</relativePath>
   </parent>
 

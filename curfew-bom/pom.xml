@@ -5,7 +5,7 @@
 
   <groupId>dev.curfew</groupId>
   <artifactId>curfew-bom</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
 
   <name>Curfew BOM</name>
