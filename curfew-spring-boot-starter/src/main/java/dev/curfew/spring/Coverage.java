@@ -1,5 +1,6 @@
 package dev.curfew.spring;
 
+import dev.curfew.spring.internal.Log;
 import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Map;
@@ -26,16 +27,18 @@ public final class Coverage {
     return List.copyOf(findings.values());
   }
 
-  void covered(String subject, String how) {
+  /** Records that a stop reaches the subject, and how. */
+  public void covered(String subject, String how) {
     findings.put(subject, new Finding(subject, true, how));
   }
 
-  void turnedOff(String subject, String property) {
+  /** Records that a property keeps a stop from reaching the subject. */
+  public void turnedOff(String subject, String property) {
     findings.put(subject, new Finding(subject, false, "turned off by " + property));
   }
 
-  /** Also warns, once. */
-  void notCovered(String subject, String why) {
+  /** Records that a stop does not reach the subject, and warns once. */
+  public void notCovered(String subject, String why) {
     Finding before = findings.put(subject, new Finding(subject, false, why));
     if (before == null || before.covered()) {
       Log.LOGGER.log(Level.WARNING, subject + ": " + why);

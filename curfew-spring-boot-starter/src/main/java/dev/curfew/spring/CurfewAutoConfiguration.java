@@ -12,12 +12,15 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.ImportSelector;
 import org.springframework.context.annotation.Role;
-import org.springframework.core.env.Environment;
+import org.springframework.core.type.AnnotationMetadata;
 
-/** The runtime, the named curfews, {@link Budget} on the methods of beans, and JDBC. */
+/** The runtime, the named curfews, and {@link Budget} on the methods of beans. */
 @AutoConfiguration
 @EnableConfigurationProperties(CurfewProperties.class)
+@Import(CurfewAutoConfiguration.BudgetsOfBeans.class)
 public final class CurfewAutoConfiguration {
   CurfewAutoConfiguration() {}
 
@@ -55,26 +58,16 @@ public final class CurfewAutoConfiguration {
   }
 
   @Bean
-  Budgets curfewBudgets(Curfews curfews, Environment environment) {
-    return new Budgets(curfews, environment);
-  }
-
-  @Bean
-  static BudgetPostProcessor curfewBudgetPostProcessor(
-      ObjectProvider<Budgets> budgets, Coverage coverage, Environment environment) {
-    return new BudgetPostProcessor(budgets, coverage, environment);
-  }
-
-  @Bean
   @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
   static Coverage curfewCoverage() {
     return new Coverage();
   }
 
-  @Bean
-  static DataSourcePostProcessor curfewDataSourcePostProcessor(
-      Coverage coverage, Environment environment) {
-    return new DataSourcePostProcessor(
-        coverage, environment.getProperty("curfew.jdbc.enabled", Boolean.class, true));
+  /** By name, since that package depends on this one. */
+  static final class BudgetsOfBeans implements ImportSelector {
+    @Override
+    public String[] selectImports(AnnotationMetadata importer) {
+      return new String[] {"dev.curfew.spring.budgets.BudgetsConfiguration"};
+    }
   }
 }

@@ -1,6 +1,7 @@
 package dev.curfew.spring;
 
 import java.time.Duration;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.context.request.async.DeferredResult;
 
@@ -13,7 +14,7 @@ import org.springframework.web.context.request.async.DeferredResult;
  * the request is then answered as a plain timeout, though {@code setResult} returned true.
  */
 public class CurfewDeferredResult<T> extends DeferredResult<T> {
-  private volatile @Nullable AsyncAnswer answer;
+  private volatile Predicate<@Nullable Object> tooLate = result -> false;
 
   /** One that has the handler's budget. */
   public CurfewDeferredResult() {}
@@ -25,21 +26,17 @@ public class CurfewDeferredResult<T> extends DeferredResult<T> {
 
   @Override
   public boolean setResult(@Nullable T result) {
-    return !refuses(result) && super.setResult(result);
+    return !tooLate.test(result) && super.setResult(result);
   }
 
   @Override
   public boolean setErrorResult(Object result) {
-    return !refuses(result) && super.setErrorResult(result);
+    return !tooLate.test(result) && super.setErrorResult(result);
   }
 
-  void follow(AsyncAnswer answer) {
-    this.answer = answer;
-  }
-
-  private boolean refuses(@Nullable Object result) {
-    AsyncAnswer followed = answer;
-    return followed != null && followed.refuses(result);
+  /** Ties this to its request. The starter calls it when a handler returns this. */
+  public final void refuseWhen(Predicate<@Nullable Object> tooLate) {
+    this.tooLate = tooLate;
   }
 
   private static long millis(Duration timeout) {

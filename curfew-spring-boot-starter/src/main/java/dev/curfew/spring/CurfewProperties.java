@@ -21,7 +21,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param bulkheads Named bulkheads, for the named curfews.
  */
 @ConfigurationProperties("curfew")
-record CurfewProperties(
+public record CurfewProperties(
     @DefaultValue("500ms") Duration gracePeriod,
     @DefaultValue("5s") Duration shutdownWait,
     @DefaultValue("false") boolean observeOnly,
@@ -32,7 +32,7 @@ record CurfewProperties(
     @DefaultValue Map<String, NamedBulkhead> bulkheads) {
 
   /** Refuses a bad value by its property's name. */
-  CurfewProperties {
+  public CurfewProperties {
     requirePositive(gracePeriod, "curfew.grace-period");
     requireNotNegative(shutdownWait, "curfew.shutdown-wait");
     curfews.forEach(
@@ -59,7 +59,7 @@ record CurfewProperties(
    * @param allowHalfClose Whether clients may shut down their output and still wait for the answer.
    *     Only a reset then counts as a disconnect.
    */
-  record Web(
+  public record Web(
       @Nullable Duration budget,
       @DefaultValue("503") int timeoutStatus,
       @DefaultValue({"GET", "HEAD"}) Set<String> callerMayStop,
@@ -67,11 +67,12 @@ record CurfewProperties(
       @DefaultValue("true") boolean watchDisconnects,
       @DefaultValue("false") boolean allowHalfClose) {
 
-    static final Set<String> METHODS =
+    /** The HTTP methods that the starter knows by name. */
+    public static final Set<String> METHODS =
         Set.of("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE", "QUERY");
 
     /** Refuses a bad value by its property's name. */
-    Web {
+    public Web {
       requirePositive(budget, "curfew.web.budget");
       require(
           timeoutStatus >= 400 && timeoutStatus <= 599,
@@ -95,7 +96,7 @@ record CurfewProperties(
    *
    * @param enabled Whether to wrap DataSource beans, so that a stop cancels their statements.
    */
-  record Jdbc(@DefaultValue("true") boolean enabled) {}
+  public record Jdbc(@DefaultValue("true") boolean enabled) {}
 
   /**
    * The settings for outgoing HTTP calls.
@@ -104,7 +105,7 @@ record CurfewProperties(
    * @param headers Deadline headers to send. Empty for none.
    * @param hosts Hosts that are sent the headers. A star stands for any text.
    */
-  record Http(
+  public record Http(
       @DefaultValue("true") boolean enabled,
       @DefaultValue("Expect-Within") List<String> headers,
       @DefaultValue("*") List<String> hosts) {}
@@ -116,7 +117,7 @@ record CurfewProperties(
    * @param reserve Time kept back for fallbacks.
    * @param bulkhead Name of its bulkhead.
    */
-  record NamedCurfew(
+  public record NamedCurfew(
       @Nullable Duration budget, @Nullable Duration reserve, @Nullable String bulkhead) {}
 
   /**
@@ -125,9 +126,10 @@ record CurfewProperties(
    * @param maxRunning How many scopes may run at once.
    * @param maxQueued How many more may wait.
    */
-  record NamedBulkhead(int maxRunning, @DefaultValue("0") int maxQueued) {}
+  public record NamedBulkhead(int maxRunning, @DefaultValue("0") int maxQueued) {}
 
-  static void requirePositive(@Nullable Duration value, String name) {
+  /** Refuses a duration of zero or less, with a message that gives its name. */
+  public static void requirePositive(@Nullable Duration value, String name) {
     require(value == null || value.compareTo(Duration.ZERO) > 0, name, value, "more than zero");
   }
 

@@ -51,8 +51,8 @@ public final class Curfews {
     return List.copyOf(bulkheads.values());
   }
 
-  /** A curfew with the settings of an entry, under any name. */
-  Curfew build(String entry, String name) {
+  /** A curfew with the settings of {@code curfew.curfews.<entry>}, whose scopes have this name. */
+  public Curfew build(String entry, String name) {
     NamedCurfew setting = find(settings, entry, "curfew.curfews");
     Duration budget = setting.budget();
     Duration reserve = setting.reserve();

@@ -14,7 +14,8 @@ public final class LateResults {
     return count.sum();
   }
 
-  void add(@Nullable Object result) {
+  /** Counts a result that was refused. The starter calls this. */
+  public void add(@Nullable Object result) {
     if (result != null && !(result instanceof Throwable)) {
       count.increment();
     }

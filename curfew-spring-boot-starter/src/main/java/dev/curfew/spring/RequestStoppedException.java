@@ -14,11 +14,13 @@ import org.springframework.web.context.request.async.AsyncRequestTimeoutExceptio
 public final class RequestStoppedException extends AsyncRequestTimeoutException {
   private static final long serialVersionUID = 1;
 
-  static final String DETAIL = "The request could not be completed in time.";
+  /** The detail of its problem. */
+  public static final String DETAIL = "The request could not be completed in time.";
 
   private final @Nullable HttpStatusCode status;
 
-  RequestStoppedException(int status, Throwable stop) {
+  /** One that is answered with this status, and has the stop as its cause. */
+  public RequestStoppedException(int status, Throwable stop) {
     this.status = HttpStatusCode.valueOf(status);
     initCause(stop);
     getBody().setStatus(status);

@@ -7,7 +7,7 @@ import dev.curfew.CurfewRuntime;
 import dev.curfew.spring.Budget;
 import dev.curfew.spring.Coverage;
 import dev.curfew.spring.CurfewAutoConfiguration;
-import dev.curfew.spring.CurfewWebAutoConfiguration;
+import dev.curfew.spring.mvc.CurfewWebAutoConfiguration;
 import dev.curfew.test.RawClient;
 import dev.curfew.test.RawClient.Response;
 import java.io.IOException;

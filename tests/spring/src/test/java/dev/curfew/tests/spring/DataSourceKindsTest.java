@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.curfew.Curfew;
 import dev.curfew.spring.Coverage;
 import dev.curfew.spring.CurfewAutoConfiguration;
+import dev.curfew.spring.jdbc.CurfewJdbcAutoConfiguration;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -25,7 +26,8 @@ class DataSourceKindsTest {
   private static final String URL = "jdbc:h2:mem:";
 
   private final AnnotationConfigApplicationContext context =
-      new AnnotationConfigApplicationContext(CurfewAutoConfiguration.class);
+      new AnnotationConfigApplicationContext(
+          CurfewAutoConfiguration.class, CurfewJdbcAutoConfiguration.class);
 
   @AfterEach
   void close() {

@@ -10,7 +10,8 @@ import dev.curfew.Curfew;
 import dev.curfew.CurfewRuntime;
 import dev.curfew.spring.Budget;
 import dev.curfew.spring.CurfewAutoConfiguration;
-import dev.curfew.spring.CurfewHttpClientAutoConfiguration;
+import dev.curfew.spring.client.CurfewHttpClientAutoConfiguration;
+import dev.curfew.spring.jdbc.CurfewJdbcAutoConfiguration;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -117,7 +118,11 @@ class StartUpTest {
   private static ConfigurableApplicationContext start(Class<?> bean, String... properties) {
     AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
     TestPropertySourceUtils.addInlinedPropertiesToEnvironment(context, properties);
-    context.register(bean, CurfewAutoConfiguration.class, CurfewHttpClientAutoConfiguration.class);
+    context.register(
+        bean,
+        CurfewAutoConfiguration.class,
+        CurfewJdbcAutoConfiguration.class,
+        CurfewHttpClientAutoConfiguration.class);
     context.refresh();
     return context;
   }

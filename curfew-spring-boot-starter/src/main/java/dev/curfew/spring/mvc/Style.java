@@ -1,0 +1,64 @@
+package dev.curfew.spring.mvc;
+
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletionStage;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.ReactiveAdapterRegistry;
+import org.springframework.core.ResolvableType;
+import org.springframework.http.HttpEntity;
+import org.springframework.web.context.request.async.DeferredResult;
+import org.springframework.web.context.request.async.WebAsyncTask;
+import org.springframework.web.servlet.function.AsyncServerResponse;
+import org.springframework.web.servlet.mvc.method.annotation.ResponseBodyEmitter;
+import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
+
+/** How a handler gives its result. */
+enum Style {
+  /** By returning it. */
+  BLOCKING,
+  /** By returning work for Spring to run: a callable, an async task or a streaming body. */
+  TASK,
+  /** By starting the work itself, and returning something that the work will complete. */
+  PRODUCER;
+
+  static Style ofDeclared(ResolvableType type) {
+    Class<?> raw = type.toClass();
+    return of(
+        HttpEntity.class.isAssignableFrom(raw)
+            ? type.as(HttpEntity.class).getGeneric().toClass()
+            : raw);
+  }
+
+  static Style ofValue(@Nullable Object value) {
+    Object body = value instanceof HttpEntity<?> entity ? entity.getBody() : value;
+    return body == null ? BLOCKING : of(body.getClass());
+  }
+
+  private static Style of(Class<?> type) {
+    return OF_CLASS.get(type);
+  }
+
+  private static final ClassValue<Style> OF_CLASS =
+      new ClassValue<>() {
+        @Override
+        protected Style computeValue(Class<?> type) {
+          if (isAny(type, Callable.class, WebAsyncTask.class, StreamingResponseBody.class)) {
+            return TASK;
+          }
+          boolean producer =
+              isAny(
+                      type,
+                      DeferredResult.class,
+                      CompletionStage.class,
+                      ResponseBodyEmitter.class,
+                      AsyncServerResponse.class)
+                  || ReactiveAdapterRegistry.getSharedInstance().getAdapter(type) != null;
+          return producer ? PRODUCER : BLOCKING;
+        }
+      };
+
+  private static boolean isAny(Class<?> type, Class<?>... parents) {
+    return Stream.of(parents).anyMatch(parent -> parent.isAssignableFrom(type));
+  }
+}
