@@ -1,7 +1,6 @@
 package dev.curfew;
 
-import java.io.IOException;
-import java.io.ObjectOutputStream;
+import dev.curfew.internal.failure.StopAccount;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
@@ -11,43 +10,34 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("OverrideThrowableToString") // the message is built on demand
 public final class CancelledException extends CancellationException {
-  private static final long serialVersionUID = 1;
+  private static final long serialVersionUID = 2;
 
-  final transient @Nullable Stop stop;
-  private final transient @Nullable Scope scope;
-  private final String reason;
-  private volatile @Nullable String message;
+  private final StopAccount account;
 
-  CancelledException(
-      @Nullable Stop stop, @Nullable Scope scope, String reason, @Nullable Throwable cause) {
-    this(stop, scope, reason);
+  /**
+   * Only Curfew makes these.
+   *
+   * @hidden
+   */
+  @SuppressWarnings("exports")
+  public CancelledException(StopAccount account, @Nullable Throwable cause, boolean traced) {
+    this.account = account;
     if (cause != null) {
       initCause(cause);
     }
-    super.fillInStackTrace();
+    if (traced) {
+      super.fillInStackTrace();
+    }
   }
 
-  /** For a task's answer, with no stack: it would be a stop thread's, and cost most of the stop. */
-  CancelledException(@Nullable Stop stop, @Nullable Scope scope, String reason) {
-    this.stop = stop;
-    this.scope = scope;
-    this.reason = reason;
-  }
-
-  /** The text given to {@link CurfewScope#cancel}, or Curfew's own account of the stop. */
+  /** The text given to {@code CurfewScope.cancel}, or Curfew's own account of the stop. */
   public String reason() {
-    return reason;
+    return account.subject();
   }
 
   @Override
   public String getMessage() {
-    String text = message;
-    if (text == null) {
-      String work = scope == null ? "The work" : Lineage.describe(scope);
-      text = work + " was cancelled: " + Log.plain(reason);
-      message = text;
-    }
-    return text;
+    return account.message();
   }
 
   /** Does nothing. The stack, if there is to be one, is taken once, when this is made. */
@@ -57,21 +47,13 @@ public final class CancelledException extends CancellationException {
     return this;
   }
 
-  /** This error with a stack: the waiter's, if it has none of its own. */
-  CancelledException traced() {
-    if (getStackTrace().length > 0) {
-      return this;
-    }
-    CancelledException copy = new CancelledException(stop, scope, reason, getCause());
-    copy.message = message;
-    for (Throwable suppressed : getSuppressed()) {
-      copy.addSuppressed(suppressed);
-    }
-    return copy;
-  }
-
-  private void writeObject(ObjectOutputStream out) throws IOException {
-    message = getMessage();
-    out.defaultWriteObject();
+  /**
+   * For Curfew's own use.
+   *
+   * @hidden
+   */
+  @SuppressWarnings("exports")
+  public StopAccount account() {
+    return account;
   }
 }

@@ -1,5 +1,7 @@
 package dev.curfew;
 
+import dev.curfew.internal.base.Require;
+
 /**
  * Carries thread-local context, such as the MDC or the signed-in user, to wherever a scope's work
  * goes: forks, wrapped executors, the functions of a task's stages, and stop actions.

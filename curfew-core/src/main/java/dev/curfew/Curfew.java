@@ -1,6 +1,20 @@
 package dev.curfew;
 
-import dev.curfew.Scope.Style;
+import static dev.curfew.internal.base.Nanos.NEVER;
+import static dev.curfew.internal.base.Nanos.UNKNOWN;
+
+import dev.curfew.internal.base.Log;
+import dev.curfew.internal.base.Nanos;
+import dev.curfew.internal.base.Require;
+import dev.curfew.internal.bulkhead.PermitQueue;
+import dev.curfew.internal.scope.Scope.Style;
+import dev.curfew.internal.scope.ScopeRuntime;
+import dev.curfew.internal.scope.ScopeSettings;
+import dev.curfew.internal.task.AsyncCall;
+import dev.curfew.internal.task.Call;
+import dev.curfew.internal.task.Fork;
+import dev.curfew.internal.task.ScopeSource;
+import dev.curfew.internal.thread.Frame;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -25,38 +39,30 @@ import org.jspecify.annotations.Nullable;
  * before its result is received and before {@link CurfewScope#ended()} completes.
  */
 public final class Curfew {
-  static final long DEFAULT_RESERVE = -1;
-
-  final String name;
-
-  /** In nanoseconds, or {@link Nanos#NEVER} if only the enclosing deadline applies. */
-  final long budget;
-
-  final long reserve;
-  final @Nullable Executor executor;
-  final @Nullable Bulkhead bulkhead;
-  final @Nullable Consumer<Object> discard;
-  final Map<String, String> tags;
-  final boolean interrupts;
-  final boolean detached;
-
-  /** For a combinator. Its scope has no work of its own to refuse or to report. */
-  final boolean join;
-
-  private final @Nullable CurfewRuntime runtime;
+  private final ScopeSettings settings;
+  private final @Nullable Bulkhead bulkhead;
+  private final ScopeSource source;
 
   private Curfew(Draft draft) {
-    name = draft.name;
-    budget = draft.budget;
-    reserve = draft.reserve;
-    executor = draft.executor;
     bulkhead = draft.bulkhead;
-    discard = draft.discard;
-    tags = draft.tags;
-    interrupts = draft.interrupts;
-    detached = draft.detached;
-    join = draft.join;
-    runtime = draft.runtime;
+    settings =
+        new ScopeSettings(
+            draft.name,
+            draft.budget,
+            draft.reserve,
+            draft.tags,
+            draft.interruption,
+            draft.detached,
+            draft.discard,
+            draft.executor,
+            bulkhead,
+            false);
+    source =
+        new ScopeSource(
+            settings,
+            bulkhead == null ? null : bulkhead.queue(),
+            draft.runtime,
+            CurfewRuntime::globalScopes);
   }
 
   /** A curfew with a budget. One of zero or less has passed already; a huge one saturates. */
@@ -71,18 +77,22 @@ public final class Curfew {
 
   /** The scope that this thread works for. Outside any curfew it is one that never stops. */
   public static CurfewScope current() {
-    Scope scope = Frame.currentScope();
-    return scope == null ? CurfewScope.OUTSIDE : scope.handle();
+    return CurfewScope.of(Frame.currentScope());
   }
 
   /** The name that errors, reports and metrics show. */
   public String name() {
-    return name;
+    return settings.name();
   }
 
   /** The budget, or empty if only the enclosing deadline applies. */
   public Optional<Duration> budget() {
-    return budget == Nanos.NEVER ? Optional.empty() : Optional.of(Duration.ofNanos(budget));
+    return Nanos.toDuration(settings.budget());
+  }
+
+  /** The bulkhead, if there is one. */
+  public Optional<Bulkhead> bulkhead() {
+    return Optional.ofNullable(bulkhead);
   }
 
   /** A copy with another budget. */
@@ -124,36 +134,45 @@ public final class Curfew {
   }
 
   /**
-   * A copy whose work is never interrupted, by its own stop or an enclosing one. It is for work on
-   * a shared interruptible channel, which an interrupt would close for everyone.
+   * A copy whose work is never interrupted, by its own stop or an enclosing one. It is for work
+   * that reads a shared interruptible channel, which an interrupt would close for everyone.
    */
   public Curfew withoutInterrupt() {
-    return with(draft -> draft.interrupts = false);
+    return with(draft -> draft.interruption = ScopeSettings.Interruption.NOT_AT_ALL);
+  }
+
+  /**
+   * A copy whose stop interrupts a thread even while it is running, unless it is in clean-up. By
+   * default a running thread is interrupted only if a method on its stack tests the flag. This is
+   * for a test that cannot be seen there, as in native code or in another class's helper.
+   */
+  public Curfew withImmediateInterrupt() {
+    return with(draft -> draft.interruption = ScopeSettings.Interruption.AT_ONCE);
   }
 
   /** A copy whose scopes have this {@link CurfewScope#tag tag} from the moment they open. */
   public Curfew withTag(String key, String value) {
-    Map<String, String> more = new LinkedHashMap<>(tags);
+    Map<String, String> more = new LinkedHashMap<>(settings.tags());
     more.put(Require.present(key, "key"), Require.present(value, "value"));
     return with(draft -> draft.tags = more);
   }
 
   /** A copy on this runtime. The default is the enclosing scope's, else the global one. */
   public Curfew withRuntime(CurfewRuntime runtime) {
-    return with(draft -> draft.runtime = Require.present(runtime, "runtime"));
+    return with(draft -> draft.runtime = Require.present(runtime, "runtime").scopes());
   }
 
   /**
    * A copy that ignores the enclosing deadline and stop, and that the enclosing scope does not wait
-   * for. It keeps the runtime, tags and context. It is for background work and for clean-up.
+   * for. It keeps the runtime, tags and context. It is for background work.
    *
    * @throws IllegalStateException if this curfew has no budget
    */
   public Curfew detached() {
-    if (budget == Nanos.NEVER) {
+    if (settings.budget() == NEVER) {
       throw new IllegalStateException(
           "detached, \""
-              + Log.plain(name)
+              + Log.plain(name())
               + "\" would have no deadline at all; give it a budget with Curfew.of or withBudget"
               + " first");
     }
@@ -162,15 +181,15 @@ public final class Curfew {
 
   /**
    * Runs work on this thread, and so with its transaction and thread-locals. A stop interrupts the
-   * thread. This method returns only when the work does, so it is on time only if the work can be
-   * stopped; {@link #fork} is on time regardless.
+   * thread's waits, but not its clean-up. This method returns only when the work does, so it is on
+   * time only if the work can be stopped; {@link #fork} is on time regardless.
    *
    * @throws DeadlineExceededException after a timeout, whatever the work then returns or throws
    * @throws CancelledException after any other stop, or an interrupt from elsewhere
    * @throws java.util.concurrent.RejectedExecutionException if the bulkhead or runtime refuses it
    */
   public <T extends @Nullable Object, X extends Exception> T call(Work<T, X> work) throws X {
-    return Call.call(this, Require.present(work, "work"));
+    return Call.call(source, Require.present(work, "work"));
   }
 
   /** Like {@link #call}, for work with no result. */
@@ -183,7 +202,7 @@ public final class Curfew {
    * before the enclosing deadline. If the enclosing scope has stopped, that stop is thrown.
    */
   public <T extends @Nullable Object> Outcome<T> attempt(Work<? extends T, ?> work) {
-    return Call.attempt(this, Require.present(work, "work"));
+    return Call.attempt(source, Require.present(work, "work"));
   }
 
   /**
@@ -191,7 +210,10 @@ public final class Curfew {
    * interrupt; if the deadline comes while it is queued, it never runs.
    */
   public <T extends @Nullable Object> Task<T> fork(Callable<? extends T> work) {
-    return Fork.one(this, Require.present(work, "work"));
+    Require.present(work, "work");
+    Task<T> task = newTask();
+    Fork.one(task, source.queue(), work);
+    return task;
   }
 
   /** Like {@link #fork}, for work with no result. */
@@ -203,7 +225,7 @@ public final class Curfew {
   /** Forks a task for each item, in their order. They share one budget, which starts now. */
   public <A extends @Nullable Object, T extends @Nullable Object> List<Task<T>> forkEach(
       Collection<? extends A> items, ItemWork<? super A, ? extends T> work) {
-    return Fork.each(this, Require.present(items, "items"), null, Require.present(work, "work"));
+    return forkAll(items, null, work);
   }
 
   /**
@@ -212,8 +234,8 @@ public final class Curfew {
    */
   public <A extends @Nullable Object, T extends @Nullable Object> List<Task<T>> forkEach(
       Collection<? extends A> items, int maxConcurrent, ItemWork<? super A, ? extends T> work) {
-    Bulkhead batch = Bulkhead.forBatch(name, Require.atLeast(1, maxConcurrent, "maxConcurrent"));
-    return Fork.each(this, Require.present(items, "items"), batch, Require.present(work, "work"));
+    Require.atLeast(1, maxConcurrent, "maxConcurrent");
+    return forkAll(items, PermitQueue.forBatch(name(), maxConcurrent), work);
   }
 
   /**
@@ -225,42 +247,49 @@ public final class Curfew {
    */
   public <T extends @Nullable Object> Task<T> callAsync(
       Callable<? extends CompletionStage<? extends T>> start) {
-    return AsyncCall.start(this, Require.present(start, "start"));
+    return follow(AsyncCall.Source.FUTURE, Require.present(start, "start"));
   }
 
   @Override
   public String toString() {
-    return Log.plain(name)
+    return Log.plain(name())
         + " ("
-        + (budget == Nanos.NEVER ? "inherits" : Nanos.format(budget))
+        + (settings.budget() == NEVER ? "inherits" : Nanos.format(settings.budget()))
         + ")";
   }
 
-  Scope newScope(@Nullable Scope enclosing, Style style) {
-    CurfewRuntime chosen = runtimeUnder(enclosing);
-    return Scope.create(this, enclosing, style, chosen, chosen.now());
+  ScopeSource source() {
+    return source;
   }
 
-  CurfewRuntime runtimeUnder(@Nullable Scope enclosing) {
-    if (runtime != null) {
-      return runtime;
-    }
-    return enclosing != null ? enclosing.runtime() : CurfewRuntime.global();
-  }
-
-  static Curfew forJoin(String name) {
-    return inherit(name).with(draft -> draft.join = true);
+  <T extends @Nullable Object> Task<T> follow(
+      AsyncCall.Source kind, Callable<? extends CompletionStage<? extends T>> start) {
+    Task<T> task = newTask();
+    AsyncCall.start(task, source.queue(), kind, start);
+    return task;
   }
 
   /** For one of several tries inside a scope of this curfew. */
   Curfew forAttempt(boolean needsPermit) {
     return with(
         draft -> {
-          draft.name = name + " attempt";
+          draft.name = name() + " attempt";
           draft.budget = Nanos.NEVER;
           draft.detached = false;
           draft.bulkhead = needsPermit ? bulkhead : null;
         });
+  }
+
+  private <T extends @Nullable Object> Task<T> newTask() {
+    return new Task<>(source.newScope(Frame.currentScope(), Style.TASK));
+  }
+
+  private <A extends @Nullable Object, T extends @Nullable Object> List<Task<T>> forkAll(
+      Collection<? extends A> items,
+      @Nullable PermitQueue batch,
+      ItemWork<? super A, ? extends T> work) {
+    Require.present(items, "items");
+    return Fork.<A, T, Task<T>>each(source, items, batch, Require.present(work, "work"), Task::new);
   }
 
   private static <X extends Exception> Work<@Nullable Void, X> returningNull(Action<X> action) {
@@ -272,17 +301,16 @@ public final class Curfew {
   }
 
   private Curfew with(Consumer<Draft> change) {
-    Draft draft = new Draft(name);
-    draft.budget = budget;
-    draft.reserve = reserve;
-    draft.executor = executor;
+    Draft draft = new Draft(name());
+    draft.budget = settings.budget();
+    draft.reserve = settings.reserve();
+    draft.executor = settings.executor();
     draft.bulkhead = bulkhead;
-    draft.discard = discard;
-    draft.tags = tags;
-    draft.interrupts = interrupts;
-    draft.detached = detached;
-    draft.join = join;
-    draft.runtime = runtime;
+    draft.discard = settings.discard();
+    draft.tags = settings.tags();
+    draft.interruption = settings.interruption();
+    draft.detached = settings.detached();
+    draft.runtime = source.runtime();
     change.accept(draft);
     return new Curfew(draft);
   }
@@ -290,15 +318,14 @@ public final class Curfew {
   private static final class Draft {
     String name;
     long budget = Nanos.NEVER;
-    long reserve = DEFAULT_RESERVE;
+    long reserve = UNKNOWN;
     @Nullable Executor executor;
     @Nullable Bulkhead bulkhead;
     @Nullable Consumer<Object> discard;
     Map<String, String> tags = Map.of();
-    boolean interrupts = true;
+    ScopeSettings.Interruption interruption = ScopeSettings.Interruption.WHEN_WAITING;
     boolean detached;
-    boolean join;
-    @Nullable CurfewRuntime runtime;
+    @Nullable ScopeRuntime runtime;
 
     Draft(String name) {
       this.name = name;

@@ -1,5 +1,7 @@
 package dev.curfew;
 
+import dev.curfew.internal.scope.Carriers;
+
 /**
  * Hears what happens to a runtime's scopes, for metrics, traces and diagnostics.
  *

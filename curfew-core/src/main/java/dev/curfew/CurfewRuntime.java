@@ -1,9 +1,18 @@
 package dev.curfew;
 
+import dev.curfew.internal.base.Require;
+import dev.curfew.internal.scope.Lane;
+import dev.curfew.internal.scope.OpenScopes;
+import dev.curfew.internal.scope.ScopeRuntime;
+import dev.curfew.internal.scope.Shutdown;
+import dev.curfew.internal.scope.Stragglers;
+import dev.curfew.internal.stack.SparedLibraries;
+import dev.curfew.internal.timer.Timer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,13 +20,10 @@ import org.jspecify.annotations.Nullable;
  * need only the {@link #global()} one.
  *
  * <p>Its threads are daemons that start on demand and leave after five to ten idle seconds: one
- * timer, and up to 512 <i>stop threads</i>, which interrupt work, run stop actions and answer tasks
- * that time out.
+ * timer, and separate pools for interrupts, cancels, aborts, answers and the application's
+ * callbacks.
  */
 public final class CurfewRuntime implements AutoCloseable {
-  private static final int MAX_STOP_THREADS = 512;
-  private static final int MAX_PLATFORM_TASKS = 10_000;
-
   private static final CurfewRuntime BUILT_IN = builder().build();
 
   /** Those made global, oldest first. Guarded by itself. */
@@ -25,43 +31,26 @@ public final class CurfewRuntime implements AutoCloseable {
 
   private static volatile CurfewRuntime global = BUILT_IN;
 
-  final long grace;
-  final boolean observeOnly;
-  final @Nullable Listeners listener;
-  final Timer timer;
-  final Log log;
+  private final ScopeRuntime scopes;
 
-  /** Its queue needs no bound of its own: it holds a few jobs for each scope that is stopping. */
-  final Executor stopThreads;
-
-  final Executor workThreads =
-      Threads.HAVE_VIRTUAL
-          ? job -> Threads.forWork(job).start()
-          : new ElasticPool("curfew-work", MAX_PLATFORM_TASKS, MAX_PLATFORM_TASKS);
-
-  /** Null for the system's, which is then read without a virtual call. */
-  private final @Nullable CurfewClock clock;
-
-  private final boolean threadless;
-  private final long origin;
-  private final List<ContextCarrier> carriers;
-  private final Shutdown shutdown;
-
-  private CurfewRuntime(Builder builder) {
-    grace = builder.grace;
-    threadless = builder.threadless;
-    stopThreads =
-        threadless
-            ? Runnable::run
-            : new ElasticPool("curfew-stop", MAX_STOP_THREADS, Integer.MAX_VALUE);
-    observeOnly = builder.observeOnly;
-    listener = builder.listeners.isEmpty() ? null : new Listeners(List.copyOf(builder.listeners));
-    carriers = List.copyOf(builder.carriers);
-    clock = builder.clock;
-    origin = clock == null ? System.nanoTime() : clock.nanoTime();
-    log = new Log(this::now);
-    timer = new Timer(this, clock instanceof CurfewClock.Stepped);
-    shutdown = new Shutdown(this, builder.shutdownWait);
+  /** {@code realTime} serves the waits that a manual clock must not hold up. */
+  CurfewRuntime(Builder builder, Function<Lane, Executor> pools, @Nullable Timer realTime) {
+    ScopeRuntime.Settings settings =
+        new ScopeRuntime.Settings(
+            builder.clock,
+            realTime,
+            pools,
+            builder.grace,
+            builder.cleanUpTime,
+            builder.shutdownWait,
+            builder.observeOnly,
+            new SparedLibraries(builder.sparedLibraries),
+            List.copyOf(builder.carriers),
+            builder.listeners.isEmpty() ? null : new Listeners(List.copyOf(builder.listeners)));
+    scopes = new ScopeRuntime(settings, this);
+    if (builder.clock instanceof CurfewClock.Stepped stepped) {
+      stepped.attach(scopes.timer()::fireDue);
+    }
   }
 
   /** The runtime of scopes that neither name one nor have a parent. */
@@ -89,12 +78,17 @@ public final class CurfewRuntime implements AutoCloseable {
 
   /** How long stopped work has to end before it is a straggler and its resource is aborted. */
   public Duration gracePeriod() {
-    return Duration.ofNanos(grace);
+    return Duration.ofNanos(scopes.settings().gracePeriod());
+  }
+
+  /** How long a stop waits for one thread's clean-up, in all. */
+  public Duration cleanUpTime() {
+    return Duration.ofNanos(scopes.settings().cleanUpTime());
   }
 
   /** See {@link Builder#observeOnly}. */
   public boolean isObserveOnly() {
-    return observeOnly;
+    return scopes.settings().observeOnly();
   }
 
   /**
@@ -102,7 +96,7 @@ public final class CurfewRuntime implements AutoCloseable {
    * stack now.
    */
   public List<Straggler> stragglers() {
-    return Stragglers.describe(Census.stragglers(this));
+    return Stragglers.describe(OpenScopes.stragglers(scopes));
   }
 
   /**
@@ -110,7 +104,7 @@ public final class CurfewRuntime implements AutoCloseable {
    * proportion to the work in flight, so it is for tests and diagnosis.
    */
   public List<Straggler> unfinished() {
-    return Stragglers.describe(Census.working(this));
+    return Stragglers.describe(OpenScopes.working(scopes));
   }
 
   /**
@@ -126,39 +120,16 @@ public final class CurfewRuntime implements AutoCloseable {
       throw new IllegalStateException(
           "the built-in runtime is shared and needs no closing; build your own to close it");
     }
-    shutdown.run();
+    Shutdown.run(scopes);
     uninstall();
   }
 
-  /** Nanoseconds since this runtime was made. */
-  long now() {
-    return (clock == null ? System.nanoTime() : clock.nanoTime()) - origin;
+  ScopeRuntime scopes() {
+    return scopes;
   }
 
-  boolean refuses(Scope scope) {
-    return shutdown.refuses(scope);
-  }
-
-  ContextCarrier.@Nullable Snapshot capture() {
-    return carriers.isEmpty() ? null : Carriers.capture(carriers);
-  }
-
-  Runnable track(Runnable job) {
-    return clock instanceof CurfewClock.Stepped stepped ? stepped.track(job) : job;
-  }
-
-  /** Runs a job on a stop thread, for a caller that holds no stripe. */
-  void deliver(Runnable job) {
-    stopThreads.execute(track(job));
-  }
-
-  Wheel localWheel() {
-    return timer.wheel(Stripe.indexOfThisThread());
-  }
-
-  Wheel realTimeWheel(Stripe stripe) {
-    return (clock instanceof CurfewClock.Stepped && !threadless ? BUILT_IN : this)
-        .timer.wheel(stripe.index);
+  static ScopeRuntime globalScopes() {
+    return global.scopes;
   }
 
   private void uninstall() {
@@ -172,13 +143,12 @@ public final class CurfewRuntime implements AutoCloseable {
   public static final class Builder {
     private @Nullable CurfewClock clock;
     private long grace = Duration.ofMillis(500).toNanos();
+    private long cleanUpTime = Duration.ofSeconds(2).toNanos();
+    private final List<String> sparedLibraries = new ArrayList<>();
     private long shutdownWait = Duration.ofSeconds(5).toNanos();
     private boolean observeOnly;
     private final List<CurfewListener> listeners = new ArrayList<>();
     private final List<ContextCarrier> carriers = new ArrayList<>();
-
-    /** For exploring interleavings: stops are delivered by the thread that causes them. */
-    boolean threadless;
 
     private Builder() {}
 
@@ -191,6 +161,24 @@ public final class CurfewRuntime implements AutoCloseable {
     /** See {@link CurfewRuntime#gracePeriod()}. The default is 500 ms. */
     public Builder gracePeriod(Duration gracePeriod) {
       this.grace = Require.length(gracePeriod, "gracePeriod");
+      return this;
+    }
+
+    /** See {@link CurfewRuntime#cleanUpTime()}. The default is 2 s. */
+    public Builder cleanUpTime(Duration cleanUpTime) {
+      this.cleanUpTime = Require.length(cleanUpTime, "cleanUpTime");
+      return this;
+    }
+
+    /**
+     * Adds code that an interrupt damages to the built-in list, so that a stop spares it as it does
+     * clean-up.
+     *
+     * @param code the start of a class name, such as {@code com.acme.index.}, which may be followed
+     *     by a method, as in {@code com.acme.Index#write}
+     */
+    public Builder spareLibrary(String code) {
+      sparedLibraries.add(SparedLibraries.check(Require.present(code, "code")));
       return this;
     }
 
@@ -224,11 +212,8 @@ public final class CurfewRuntime implements AutoCloseable {
 
     /** Makes the runtime. It starts no thread until it is used. */
     public CurfewRuntime build() {
-      CurfewRuntime runtime = new CurfewRuntime(this);
-      if (clock instanceof CurfewClock.Stepped stepped) {
-        stepped.attach(runtime.timer::fireDue);
-      }
-      return runtime;
+      Timer realTime = clock instanceof CurfewClock.Stepped ? BUILT_IN.scopes.timer() : null;
+      return new CurfewRuntime(this, Lane::newPool, realTime);
     }
   }
 }

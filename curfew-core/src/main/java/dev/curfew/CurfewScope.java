@@ -1,6 +1,23 @@
 package dev.curfew;
 
+import dev.curfew.internal.adapter.Facades;
+import dev.curfew.internal.base.Nanos;
+import dev.curfew.internal.base.Require;
+import dev.curfew.internal.base.Threads;
+import dev.curfew.internal.scope.Carriers;
+import dev.curfew.internal.scope.Ending;
+import dev.curfew.internal.scope.Errors;
+import dev.curfew.internal.scope.Scope;
+import dev.curfew.internal.scope.Stop;
+import dev.curfew.internal.task.ScopeSource;
+import dev.curfew.internal.thread.CancellableSection;
+import dev.curfew.internal.thread.CleanUp;
+import dev.curfew.internal.thread.Disposal;
+import dev.curfew.internal.thread.PointOfNoReturn;
+import dev.curfew.internal.thread.ScopeEntry;
+import dev.curfew.internal.thread.StopAction;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -16,17 +33,25 @@ import org.jspecify.annotations.Nullable;
  * Every method may be called from any thread. There is one instance for each scope.
  */
 public final class CurfewScope {
-  static final CurfewScope OUTSIDE = new CurfewScope(null);
+  private static final CurfewScope OUTSIDE = new CurfewScope(null);
+
+  static {
+    Facades.install(new Insides());
+  }
 
   private final @Nullable Scope scope;
 
-  CurfewScope(@Nullable Scope scope) {
+  private CurfewScope(@Nullable Scope scope) {
     this.scope = scope;
+  }
+
+  static CurfewScope of(@Nullable Scope scope) {
+    return scope == null ? OUTSIDE : (CurfewScope) scope.facade(CurfewScope::new);
   }
 
   /** The name of the curfew, or {@code none} outside any. */
   public String name() {
-    return scope == null ? "none" : scope.curfew.name;
+    return scope == null ? "none" : scope.settings().name();
   }
 
   /** Whether this is the scope outside any curfew. Adapters then leave their resource alone. */
@@ -36,12 +61,12 @@ public final class CurfewScope {
 
   /** The scope that this one is a child of. A detached scope has none. */
   public Optional<CurfewScope> parent() {
-    return Optional.ofNullable(scope).map(s -> s.parent).map(Scope::handle);
+    return Optional.ofNullable(scope).map(Scope::parent).map(CurfewScope::of);
   }
 
   /** The runtime whose clock, listeners and grace period apply here. */
   public CurfewRuntime runtime() {
-    return scope == null ? CurfewRuntime.global() : scope.runtime();
+    return scope == null ? CurfewRuntime.global() : (CurfewRuntime) scope.runtime().facade();
   }
 
   /**
@@ -49,27 +74,33 @@ public final class CurfewScope {
    * is no deadline, as after {@link #pointOfNoReturn()}.
    */
   public Optional<Duration> remaining() {
-    if (scope == null || scope.deadline == Nanos.NEVER || scope.committed) {
+    if (scope == null || scope.deadline() == Nanos.NEVER || scope.isPastPointOfNoReturn()) {
       return Optional.empty();
     }
-    long left = scope.stop != null ? 0 : scope.deadline - scope.runtime().now();
+    long left = scope.stop() != null ? 0 : scope.deadline() - scope.runtime().now();
     return Optional.of(Duration.ofNanos(Math.max(0, left)));
   }
 
   /** Whether the scope has been stopped. One volatile read, so it suits a tight loop. */
   public boolean isStopped() {
-    return scope != null && scope.stop != null;
+    Stop stop = scope == null ? null : scope.stop();
+    if (stop != null) {
+      stop.onReachedWork();
+    }
+    return stop != null;
   }
 
   /**
-   * Throws if the scope has been stopped, or its deadline has passed by the clock.
+   * Throws if the scope has been stopped, or its deadline has passed by the clock. It does not
+   * throw in a method that clean-up has called, though it does in the {@code catch} or {@code
+   * finally} itself.
    *
    * @throws DeadlineExceededException after a timeout
    * @throws CancelledException after any other stop
    */
   public void checkpoint() {
-    if (scope != null && scope.poll() != null) {
-      Failures.throwIfStopped(scope);
+    if (scope != null) {
+      CleanUp.checkpoint(scope);
     }
   }
 
@@ -98,7 +129,9 @@ public final class CurfewScope {
   public void pointOfNoReturn() {
     if (scope != null) {
       PointOfNoReturn.pass(scope);
-      Failures.throwIfStopped(scope);
+      if (isStopped()) {
+        throw Errors.stopped(scope, null);
+      }
     }
   }
 
@@ -106,9 +139,8 @@ public final class CurfewScope {
   public CurfewScope tag(String key, String value) {
     Require.present(key, "key");
     Require.present(value, "value");
-    Scope inside = scope;
-    if (inside != null) {
-      inside.update(() -> inside.ledgerLocked().tag(key, value));
+    if (scope != null) {
+      scope.changeDetails(details -> details.tag(key, value));
     }
     return this;
   }
@@ -118,7 +150,7 @@ public final class CurfewScope {
     Require.present(key, "key");
     Scope inside = scope;
     if (inside != null) {
-      inside.update(() -> inside.ledgerLocked().untag(key));
+      inside.changeDetails(details -> details.untag(key));
     }
   }
 
@@ -143,20 +175,20 @@ public final class CurfewScope {
    */
   public <R extends AutoCloseable> R own(R resource) {
     Require.present(resource, "resource");
-    Ending.own(inside("own"), resource);
+    Disposal.own(inside("own"), resource);
     return resource;
   }
 
   /**
    * An executor whose jobs are this scope's work from their submission. They always run, since
-   * somebody may be waiting for them; after a stop they begin interrupted.
+   * somebody may be waiting for them; the scope's stop, or its failure, interrupts their waits.
    */
   public Executor wrap(Executor executor) {
     Require.present(executor, "executor");
     Scope inside = scope;
     return inside == null
         ? executor
-        : job -> Entry.submit(inside, inside.runtime().capture(), executor, job);
+        : job -> ScopeEntry.submit(inside, inside.runtime().captureContext(), executor, job);
   }
 
   /**
@@ -165,8 +197,8 @@ public final class CurfewScope {
    */
   public Executor wrapWithContext(Executor executor) {
     Require.present(executor, "executor");
-    ContextCarrier.Snapshot context = runtime().capture();
-    return job -> Entry.submit(scope, context, executor, job);
+    ContextCarrier.Snapshot context = runtime().scopes().captureContext();
+    return job -> ScopeEntry.submit(scope, context, executor, job);
   }
 
   /**
@@ -175,14 +207,17 @@ public final class CurfewScope {
    */
   public ThreadFactory threadFactory() {
     Scope inside = scope;
-    return inside == null ? Threads::forWork : job -> Entry.newThread(inside, job);
+    return inside == null ? Threads::forWork : job -> ScopeEntry.newThread(inside, job);
   }
 
   /** Completes when all of the scope's work has really ended. */
   public CompletionStage<Report> ended() {
     return scope == null
         ? new CompletableFuture<Report>().minimalCompletionStage()
-        : Ending.ended(scope);
+        : Ending.ended(scope)
+            .thenApply(none -> new Report(scope))
+            .toCompletableFuture()
+            .minimalCompletionStage();
   }
 
   /**
@@ -194,11 +229,10 @@ public final class CurfewScope {
     return new Report(inside("report"));
   }
 
-  // For adapters.
-
   /**
    * Runs work that is stopped by its resource's own cancel. Curfew's interrupts are held back until
-   * it is over. On a stopped scope the work does not run.
+   * it is over. On a stopped scope the work does not run. In clean-up it does, and is not
+   * cancelled.
    *
    * <p>After a stop, {@code cancel} is called on another thread, one call at a time, 4 ms apart at
    * first and 50 ms at most, until the work returns. This method then waits for a call in flight,
@@ -213,23 +247,18 @@ public final class CurfewScope {
     Require.present(cancel, "cancel");
     Require.present(abort, "abort");
     Require.present(work, "work");
-    return scope == null ? shielded(work) : new Section(scope, cancel, abort, false).run(work);
+    return scope == null
+        ? ScopeEntry.uninterrupted(null, work)
+        : section(CancellableSection.Kind.CANCELLABLE, cancel, abort, work);
   }
 
   /**
-   * Runs work that must not be interrupted, such as a rollback, close or commit, and returns its
-   * own result. It runs on a stopped scope too. Curfew's interrupts are delivered when it is over.
+   * Runs work as clean-up, as if it stood in a {@code finally}: a stop neither interrupts, refuses
+   * nor cancels it, for as long as the runtime's {@link CurfewRuntime#cleanUpTime()}.
    */
   public <T extends @Nullable Object, X extends Exception> T shielded(Work<T, X> work) throws X {
     Require.present(work, "work");
-    Frame barrier = Frame.pushBarrier();
-    try {
-      return work.run();
-    } catch (InterruptedException e) {
-      throw (CancelledException) Failures.keepInterrupt(scope, e);
-    } finally {
-      barrier.pop();
-    }
+    return ScopeEntry.asCleanUp(work);
   }
 
   /**
@@ -241,7 +270,9 @@ public final class CurfewScope {
       Runnable abort, Work<T, X> work) throws X {
     Require.present(abort, "abort");
     Require.present(work, "work");
-    return scope == null ? shielded(work) : new Section(scope, null, abort, true).run(work);
+    return scope == null
+        ? shielded(work)
+        : section(CancellableSection.Kind.FINISH, null, abort, work);
   }
 
   /**
@@ -253,18 +284,19 @@ public final class CurfewScope {
     Require.present(cancel, "cancel");
     Require.present(abort, "abort");
     Require.present(work, "work");
-    return scope == null ? shielded(work) : new Section(scope, cancel, abort, true).run(work);
+    return scope == null
+        ? shielded(work)
+        : section(CancellableSection.Kind.CLOSE_UNREAD, cancel, abort, work);
   }
 
   /**
    * Makes this thread work for the scope: it is current, it cannot end, and a stop interrupts the
-   * thread, at once if it has happened already. Close the result on this thread; that clears the
-   * interrupt.
+   * thread's waits. Close the result on this thread; that clears the interrupt.
    *
    * <p>Entering the scope outside any curfew hides the current one until the result is closed.
    */
   public Registration enter() {
-    return Entry.enter(scope);
+    return ScopeEntry.enter(scope);
   }
 
   /**
@@ -272,7 +304,7 @@ public final class CurfewScope {
    * deadline applies even if the scope had ended before.
    */
   public Registration hold() {
-    return Entry.hold(scope);
+    return ScopeEntry.hold(scope);
   }
 
   /**
@@ -281,7 +313,7 @@ public final class CurfewScope {
    * @throws IllegalStateException outside any curfew
    */
   public void discard(@Nullable Object value) {
-    Cleanup.discard(inside("discard"), value);
+    Disposal.discard(inside("discard"), value);
   }
 
   /** Records that the end of some of the scope's work could not be seen. The first reason stays. */
@@ -289,7 +321,7 @@ public final class CurfewScope {
     Require.present(why, "why");
     Scope inside = scope;
     if (inside != null) {
-      inside.update(() -> inside.doubtLocked(why));
+      inside.unconfirmed(why);
     }
   }
 
@@ -298,11 +330,43 @@ public final class CurfewScope {
     return scope == null ? "no curfew" : new Report(scope).toString();
   }
 
+  private <T extends @Nullable Object, X extends Exception> T section(
+      CancellableSection.Kind kind, @Nullable Runnable cancel, Runnable abort, Work<T, X> work)
+      throws X {
+    Scope inside = Objects.requireNonNull(scope);
+    return new CancellableSection(
+            inside, kind, cancel, abort, inside.runtime().settings().gracePeriod())
+        .run(work);
+  }
+
   private Scope inside(String method) {
     if (scope == null) {
       throw new IllegalStateException(
           method + "() needs a scope, and no curfew is current; call it inside a curfew's work");
     }
     return scope;
+  }
+
+  /** What the adapters' package needs of this one. */
+  private static final class Insides extends Facades<CurfewScope, Curfew> {
+    @Override
+    public @Nullable Scope scopeBehind(CurfewScope facade) {
+      return facade.scope;
+    }
+
+    @Override
+    public CurfewScope facadeOf(@Nullable Scope scope) {
+      return of(scope);
+    }
+
+    @Override
+    public ScopeSource sourceBehind(Curfew curfew) {
+      return curfew.source();
+    }
+
+    @Override
+    public <T extends @Nullable Object> Task<T> newTask(Scope scope) {
+      return new Task<>(scope);
+    }
   }
 }

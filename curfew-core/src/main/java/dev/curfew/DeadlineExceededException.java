@@ -1,7 +1,7 @@
 package dev.curfew;
 
-import java.io.IOException;
-import java.io.ObjectOutputStream;
+import dev.curfew.internal.failure.StopAccount;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,31 +12,27 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("OverrideThrowableToString") // the message is built on demand
 public final class DeadlineExceededException extends RuntimeException {
-  private static final long serialVersionUID = 1;
+  private static final long serialVersionUID = 2;
 
-  final transient Stop stop;
-  private final transient Scope scope;
+  private final StopAccount account;
   private final boolean started;
-  private transient volatile boolean described;
-  private String scopeName = "";
-  private String message = "";
 
-  DeadlineExceededException(Stop stop, Scope scope, boolean started, @Nullable Throwable cause) {
-    this(stop, scope, started, cause, true);
-  }
-
-  private DeadlineExceededException(
-      Stop stop, Scope scope, boolean started, @Nullable Throwable cause, boolean traced) {
+  /**
+   * Only Curfew makes these.
+   *
+   * @hidden
+   */
+  @SuppressWarnings("exports")
+  public DeadlineExceededException(
+      StopAccount account, boolean started, @Nullable Throwable cause, boolean traced) {
     super(null, cause, true, traced);
-    this.stop = stop;
-    this.scope = scope;
+    this.account = account;
     this.started = started;
   }
 
   /** The name of the scope whose limit fired, which may enclose the one that was working. */
   public String scopeName() {
-    describe();
-    return scopeName;
+    return account.subject();
   }
 
   /**
@@ -47,51 +43,23 @@ public final class DeadlineExceededException extends RuntimeException {
     return started;
   }
 
+  /** The tags that the message shows. */
+  public Map<String, String> tags() {
+    return account.tags();
+  }
+
   @Override
   public String getMessage() {
-    describe();
-    return message;
+    return account.message() + (started ? "; its effect is unknown" : ", before it started");
   }
 
-  /** For a task's answer. The stack of a stop thread says nothing, and costs most of a timeout. */
-  static DeadlineExceededException untraced(Stop stop, Scope scope, boolean started) {
-    return new DeadlineExceededException(stop, scope, started, null, false);
-  }
-
-  /** This timeout once it has come out of work that did run. Others may hold the original. */
-  DeadlineExceededException escaped() {
-    return started ? this : copy(true);
-  }
-
-  /** This timeout with a stack: the waiter's, if it has none of its own. */
-  DeadlineExceededException traced() {
-    return getStackTrace().length > 0 ? this : copy(started);
-  }
-
-  private DeadlineExceededException copy(boolean hadStarted) {
-    DeadlineExceededException copy =
-        new DeadlineExceededException(stop, scope, hadStarted, getCause());
-    if (stop == null) {
-      copy.scopeName = scopeName;
-      copy.message = message;
-    }
-    for (Throwable suppressed : getSuppressed()) {
-      copy.addSuppressed(suppressed);
-    }
-    return copy;
-  }
-
-  private void describe() {
-    if (!described && stop != null) { // a deserialized one has only its text
-      scopeName = stop.limiter().curfew.name;
-      String effect = started ? "; its effect is unknown" : ", before it started";
-      message = stop.describe() + " in " + Lineage.describe(scope) + effect;
-      described = true;
-    }
-  }
-
-  private void writeObject(ObjectOutputStream out) throws IOException {
-    describe();
-    out.defaultWriteObject();
+  /**
+   * For Curfew's own use.
+   *
+   * @hidden
+   */
+  @SuppressWarnings("exports")
+  public StopAccount account() {
+    return account;
   }
 }

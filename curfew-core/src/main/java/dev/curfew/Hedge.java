@@ -1,5 +1,19 @@
 package dev.curfew;
 
+import dev.curfew.ContextCarrier.Snapshot;
+import dev.curfew.internal.base.ExtraLoadLimit;
+import dev.curfew.internal.base.Nanos;
+import dev.curfew.internal.base.Require;
+import dev.curfew.internal.failure.Failures;
+import dev.curfew.internal.failure.Refusal;
+import dev.curfew.internal.scope.Carriers;
+import dev.curfew.internal.scope.Lane;
+import dev.curfew.internal.scope.Scope;
+import dev.curfew.internal.task.AsyncCall;
+import dev.curfew.internal.task.Stages;
+import dev.curfew.internal.thread.Frame;
+import dev.curfew.internal.thread.ScopeEntry;
+import dev.curfew.internal.timer.Alarm;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -17,11 +31,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Hedge {
   private final long delay;
-  private final Allowance allowance;
+  private final ExtraLoadLimit extraLoad;
 
   private Hedge(long delay, double extraLoad) {
     this.delay = delay;
-    this.allowance = new Allowance(extraLoad);
+    this.extraLoad = new ExtraLoadLimit(extraLoad);
   }
 
   /**
@@ -46,12 +60,13 @@ public final class Hedge {
   public <T extends @Nullable Object> Task<T> fork(Curfew curfew, Callable<? extends T> work) {
     Require.present(curfew, "curfew");
     Require.present(work, "work");
-    allowance.earn();
-    return curfew.callAsync(() -> new Attempts<T>(curfew, work).start());
+    extraLoad.earn();
+    return curfew.follow(AsyncCall.Source.CHILDREN, () -> new Attempts<T>(curfew, work).start());
   }
 
   /** The answer of whichever attempts there turn out to be. */
-  final class Attempts<T extends @Nullable Object> extends CompletableFuture<T> {
+  private final class Attempts<T extends @Nullable Object> {
+    private final CompletableFuture<T> answer = new CompletableFuture<>();
     private final Curfew curfew;
     private final Callable<? extends T> work;
 
@@ -63,24 +78,42 @@ public final class Hedge {
       this.work = work;
     }
 
-    Attempts<T> start() {
+    CompletableFuture<T> start() {
       Scope scope = Objects.requireNonNull(Frame.currentScope());
       long due = Nanos.plus(scope.runtime().now(), delay);
       Task<T> first = curfew.forAttempt(false).fork(work); // on the enclosing scope's permit
-      Runnable hedge = new Attachment(first).runnable(() -> hedge(scope, first));
-      Alarm alarm = Alarm.at(scope.wheel, due, hedge);
+      Snapshot context = scope.runtime().captureContext();
+      Alarm alarm =
+          scope
+              .runtime()
+              .runAt(
+                  due,
+                  Lane.CALLBACK,
+                  () -> {
+                    try (Registration ignored = Carriers.restore(context)) {
+                      ScopeEntry.<Boolean, RuntimeException>uninterrupted(
+                          scope, () -> hedge(scope, first));
+                    }
+                  });
       Stages.<T>listen(
           first,
           (value, error) -> {
             alarm.unset();
-            return chosen.compareAndSet(false, true) && relay(value, error);
+            if (chosen.compareAndSet(false, true)) {
+              relay(value, error);
+            }
           });
-      return this;
+      return answer;
     }
 
-    private void hedge(Scope scope, Task<T> first) {
-      if (chosen.compareAndSet(false, true)) {
-        boolean second = scope.stop == null && !first.scope.committed && allowance.spend();
+    /** Returns false if the first attempt has answered already. */
+    private boolean hedge(Scope scope, Task<T> first) {
+      boolean undecided = chosen.compareAndSet(false, true);
+      if (undecided) {
+        boolean second =
+            scope.stop() == null
+                && !Objects.requireNonNull(Stages.scopeOf(first)).isPastPointOfNoReturn()
+                && extraLoad.spend();
         if (second) {
           Task<T> either = Tasks.<T>any(List.of(first, curfew.forAttempt(true).<T>fork(work)));
           Stages.<T>listen(either, (value, error) -> relayUnlessRefused(value, error, first));
@@ -88,25 +121,24 @@ public final class Hedge {
           Stages.<T>listen(first, this::relay);
         }
       }
+      return undecided;
     }
 
     /** That there was no room for the second attempt says nothing of why the first failed. */
-    private boolean relayUnlessRefused(T value, @Nullable Throwable error, Task<T> first) {
+    private void relayUnlessRefused(T value, @Nullable Throwable error, Task<T> first) {
       if (error != null && Failures.unwrap(error) instanceof Refusal) {
         Stages.<T>listen(first, this::relay);
-        return true;
+      } else {
+        relay(value, error);
       }
-      return relay(value, error);
     }
 
-    private boolean relay(T value, @Nullable Throwable error) {
-      return error == null ? complete(value) : completeExceptionally(error);
-    }
-
-    /** A stop reaches the attempts as children. Staying open lets a late value be discarded. */
-    @Override
-    public boolean cancel(boolean mayInterruptIfRunning) {
-      return false;
+    private void relay(T value, @Nullable Throwable error) {
+      if (error == null) {
+        answer.complete(value);
+      } else {
+        answer.completeExceptionally(error);
+      }
     }
   }
 }

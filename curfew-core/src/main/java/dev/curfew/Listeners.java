@@ -1,15 +1,18 @@
 package dev.curfew;
 
+import dev.curfew.internal.scope.Carriers;
+import dev.curfew.internal.scope.Scope;
+import dev.curfew.internal.scope.ScopeDetails;
+import dev.curfew.internal.scope.ScopeObserver;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Several listeners as one, none of which can break a scope or another listener. */
-final class Listeners implements CurfewListener {
-  final boolean hearsEveryScope;
+/** Several listeners as one observer, none of which can break a scope or another listener. */
+final class Listeners implements ScopeObserver {
   private final List<CurfewListener> all;
+  private final boolean hearsEveryScope;
 
   Listeners(List<CurfewListener> all) {
     this(all, !all.stream().allMatch(CurfewListener::onlyStops));
@@ -20,46 +23,18 @@ final class Listeners implements CurfewListener {
     this.hearsEveryScope = hearsEveryScope;
   }
 
-  /** Who hears of a scope's troubles, even if nobody was told of its opening. */
-  static @Nullable CurfewListener forStops(Scope scope) {
-    CurfewListener own = of(scope);
-    return own != null || scope.curfew.join ? own : scope.runtime().listener;
-  }
-
-  /** A scope's listener. It was set before the scope was shared, so no lock is needed. */
-  private static @Nullable CurfewListener of(Scope scope) {
-    Ledger ledger = scope.ledger;
-    return ledger == null ? null : ledger.listener;
-  }
-
-  static Registration enter(Scope scope) {
-    CurfewListener listener = of(scope);
-    return listener == null ? Carriers.NOTHING : listener.entered(scope.handle());
-  }
-
-  static <T extends @Nullable Object, X extends Exception> T run(Scope scope, Work<T, X> work)
-      throws X, InterruptedException {
-    if (of(scope) == null) {
-      return work.run();
-    }
-    try (Registration ignored = enter(scope)) {
-      return work.run();
-    }
-  }
-
-  static <T extends @Nullable Object> Callable<T> bind(Scope scope, Callable<T> work) {
-    return of(scope) == null ? work : () -> run(scope, work::call);
-  }
-
   @Override
-  public CurfewListener opened(CurfewScope scope) {
+  public @Nullable ScopeObserver opened(Scope scope) {
+    if (!hearsEveryScope) {
+      return null;
+    }
     List<CurfewListener> own = all;
     for (int i = 0; i < all.size(); i++) {
       CurfewListener listener = all.get(i);
       CurfewListener next =
           listener.onlyStops()
               ? listener
-              : Carriers.guarded(() -> listener.opened(scope), listener);
+              : Carriers.guarded(() -> listener.opened(CurfewScope.of(scope)), listener);
       if (next != listener) {
         own = own == all ? new ArrayList<>(all) : own;
         own.set(i, next);
@@ -69,7 +44,8 @@ final class Listeners implements CurfewListener {
   }
 
   @Override
-  public Registration entered(CurfewScope scope) {
+  public Registration entered(Scope entered) {
+    CurfewScope scope = CurfewScope.of(entered);
     if (all.size() == 1) {
       Registration only = Carriers.guarded(() -> all.get(0).entered(scope), Carriers.NOTHING);
       return only == Carriers.NOTHING ? only : () -> Carriers.close(only);
@@ -79,13 +55,13 @@ final class Listeners implements CurfewListener {
   }
 
   @Override
-  public void stopped(Report report) {
-    tell(CurfewListener::stopped, report);
+  public void stopped(Scope scope) {
+    tell(CurfewListener::stopped, new Report(scope));
   }
 
   @Override
-  public void overdue(Report report) {
-    tell(CurfewListener::overdue, report);
+  public void overdue(Scope scope) {
+    tell(CurfewListener::overdue, new Report(scope));
   }
 
   @Override
@@ -94,17 +70,19 @@ final class Listeners implements CurfewListener {
   }
 
   @Override
-  public void discarded(Report report) {
-    tell(CurfewListener::discarded, report);
+  public void discarded(Scope scope) {
+    tell(CurfewListener::discarded, new Report(scope));
   }
 
   @Override
-  public void ended(Report report) {
-    tell(Listeners::tellEnded, report);
+  public void ended(Scope scope, ScopeDetails details) {
+    tell(
+        details.hadTrouble() ? CurfewListener::ended : Listeners::tellOfQuietEnd,
+        new Report(scope, details));
   }
 
-  private static void tellEnded(CurfewListener listener, Report report) {
-    if (!listener.onlyStops() || report.hadTrouble()) {
+  private static void tellOfQuietEnd(CurfewListener listener, Report report) {
+    if (!listener.onlyStops()) {
       listener.ended(report);
     }
   }

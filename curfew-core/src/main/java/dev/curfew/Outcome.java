@@ -1,5 +1,7 @@
 package dev.curfew;
 
+import dev.curfew.internal.base.Require;
+import dev.curfew.internal.failure.Failures;
 import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.RejectedExecutionException;

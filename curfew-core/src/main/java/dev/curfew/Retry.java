@@ -1,5 +1,17 @@
 package dev.curfew;
 
+import dev.curfew.internal.base.ExtraLoadLimit;
+import dev.curfew.internal.base.Nanos;
+import dev.curfew.internal.base.Require;
+import dev.curfew.internal.failure.Failures;
+import dev.curfew.internal.scope.Errors;
+import dev.curfew.internal.scope.Scope;
+import dev.curfew.internal.scope.ScopeRuntime;
+import dev.curfew.internal.scope.Stop;
+import dev.curfew.internal.thread.CleanUp;
+import dev.curfew.internal.thread.Frame;
+import dev.curfew.internal.thread.PointOfNoReturn;
+import dev.curfew.internal.thread.Wait;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.concurrent.RejectedExecutionException;
@@ -22,7 +34,7 @@ public final class Retry {
   private final long longestPause;
   private final double jitter;
   private final Predicate<? super Exception> retryable;
-  private final Allowance allowance;
+  private final ExtraLoadLimit extraLoad;
 
   private Retry(
       int maxAttempts,
@@ -36,7 +48,7 @@ public final class Retry {
     this.longestPause = longestPause;
     this.jitter = jitter;
     this.retryable = retryable;
-    this.allowance = new Allowance(extraLoad);
+    this.extraLoad = new ExtraLoadLimit(extraLoad);
   }
 
   /**
@@ -59,19 +71,21 @@ public final class Retry {
     long from = Require.length(first, "first");
     long to = Require.length(longest, "longest");
     Require.that(from <= to, "first is longer than longest; pass the shorter pause first");
-    return new Retry(maxAttempts, from, to, jitter, retryable, allowance.fraction);
+    return new Retry(maxAttempts, from, to, jitter, retryable, extraLoad.fraction());
   }
 
   /** A copy that shortens each pause at random, by up to this fraction. */
   public Retry withJitter(double jitter) {
     Require.fraction(jitter, "jitter");
-    return new Retry(maxAttempts, firstPause, longestPause, jitter, retryable, allowance.fraction);
+    return new Retry(
+        maxAttempts, firstPause, longestPause, jitter, retryable, extraLoad.fraction());
   }
 
   /** A copy that retries only the exceptions that pass this test. */
   public Retry when(Predicate<? super Exception> retryable) {
     Require.present(retryable, "retryable");
-    return new Retry(maxAttempts, firstPause, longestPause, jitter, retryable, allowance.fraction);
+    return new Retry(
+        maxAttempts, firstPause, longestPause, jitter, retryable, extraLoad.fraction());
   }
 
   /** A copy whose retries, beyond a burst of ten, are at most this fraction of its calls. */
@@ -93,12 +107,14 @@ public final class Retry {
     Require.present(work, "work");
     Scope scope = Frame.currentScope();
     long passes = PointOfNoReturn.passesOnThisThread();
-    allowance.earn();
+    extraLoad.earn();
     ArrayDeque<Exception> earlier = null;
     try {
       long pause = firstPause;
       for (int attempt = 1; ; attempt++) {
-        Curfew.current().checkpoint();
+        if (scope != null && scope.poll() != null) {
+          CleanUp.throwIfRefused(scope);
+        }
         try {
           return work.run();
         } catch (Exception failure) {
@@ -110,16 +126,16 @@ public final class Retry {
           }
           earlier.add(failure);
           if (pause > 0) {
-            Wait.until(scope, () -> false, retryAt, false);
+            Wait.until(scope, () -> false, runtimeOf(scope), retryAt);
           }
           pause = Math.min(longestPause, Nanos.plus(pause, pause));
         }
       }
     } catch (Throwable error) {
-      Throwable thrown = Failures.keepInterrupt(scope, error);
+      Throwable thrown = Errors.keepInterrupt(scope, error);
       if (earlier != null) {
         if (thrown instanceof DeadlineExceededException timeout) {
-          thrown = timeout.escaped();
+          thrown = Failures.escaped(timeout);
         }
         if (Failures.hasRoom(thrown)) {
           for (Exception failure : earlier) {
@@ -135,25 +151,29 @@ public final class Retry {
   private long timeOfRetry(@Nullable Scope scope, Exception failure, boolean last, long pause)
       throws Exception {
     Stop stop = scope == null ? null : scope.poll();
-    if (scope != null && stop != null) {
-      throw Failures.stopped(scope, stop, failure);
+    if (scope != null && stop != null && CleanUp.sparedFor(scope) == 0) {
+      throw Errors.stopped(scope, stop, failure);
     }
     if (last
         || failure instanceof InterruptedException
         || Thread.currentThread().isInterrupted()
-        || (scope != null && scope.committed)
+        || (scope != null && scope.isPastPointOfNoReturn())
         || !retryable.test(failure)) {
       throw failure;
     }
-    long now = (scope == null ? CurfewRuntime.global() : scope.runtime()).now();
+    long now = runtimeOf(scope).now();
     long shortening = (long) (pause * jitter * ThreadLocalRandom.current().nextDouble());
     long time = Nanos.plus(now, pause - shortening);
-    if (scope != null && time >= scope.deadline) {
-      throw new DeadlineExceededException(Stop.gaveUp(scope), scope, true, failure);
+    if (scope != null && stop == null && time >= scope.deadline()) {
+      throw Stop.gaveUp(scope).toTimeout(scope, true, failure);
     }
-    if (!allowance.spend()) {
+    if (!extraLoad.spend()) {
       throw failure;
     }
     return time;
+  }
+
+  private static ScopeRuntime runtimeOf(@Nullable Scope scope) {
+    return scope == null ? CurfewRuntime.globalScopes() : scope.runtime();
   }
 }

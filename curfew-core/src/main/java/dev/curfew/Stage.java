@@ -1,5 +1,8 @@
 package dev.curfew;
 
+import dev.curfew.internal.scope.Scope;
+import dev.curfew.internal.task.StageFunction;
+import dev.curfew.internal.task.TaskFuture;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
@@ -10,80 +13,25 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The half of {@link Task} that derives new stages.
- *
- * <p>Each method makes two futures. The inner one runs the function; the caller gets a relay of it.
- * {@link CompletableFuture} skips a function whose own future has been completed, so with only one,
- * cancelling {@code task.whenComplete(cleanUp)} would skip the clean-up. Both steps are the JDK's
- * own, which complete a chain of any length without recursion.
+ * The half of {@link Task} that derives new stages. Each method is the JDK's, with its function
+ * wrapped.
  */
 @SuppressWarnings("NullAway") // the overrides keep the JDK's signatures, which have no annotations
-abstract sealed class Stage<T extends @Nullable Object> extends CompletableFuture<T> permits Task {
-  /** Adds a dependent of Curfew's own: no scope, no context, no relay. */
-  final <U extends @Nullable Object> CompletableFuture<U> listen(
-      BiFunction<? super T, @Nullable Throwable, ? extends U> listener) {
-    return super.handle(listener);
+abstract sealed class Stage<T extends @Nullable Object> extends TaskFuture<T> permits Task {
+  Stage(Scope scope, Role role) {
+    super(scope, role);
   }
 
-  private Task<T> task() {
-    return (Task<T>) this;
-  }
-
-  private Attachment here() {
-    task().markSeen();
-    return new Attachment(task());
-  }
-
-  private <U> Task<U> then(CompletableFuture<U> inner) {
-    return relay(inner, task().upstream(), false);
-  }
-
-  private <U> Task<U> with(CompletionStage<?> other, CompletableFuture<U> inner) {
-    Upstream second = other instanceof Task<?> task ? task.upstream() : null;
-    return relay(adopt(inner), Upstream.both(task().upstream(), second), true);
-  }
-
-  /** If only the other stage of an "either" is done, the JDK derives the result from that one. */
-  private <U> CompletableFuture<U> adopt(CompletableFuture<U> inner) {
-    if (inner instanceof Task<U> own && own.scope == task().scope) {
-      return inner;
-    }
-    Task<U> own = task().newIncompleteFuture();
-    inner.handle(
-        (value, error) -> error == null ? own.answer(value) : own.answerExceptionally(error));
-    return own;
-  }
-
-  private <A, U> Task<U> compose(
-      Function<? super A, ? extends CompletionStage<U>> fn,
-      Function<Function<A, CompletionStage<U>>, CompletableFuture<U>> attach) {
-    Upstream work = Upstream.both(task().upstream(), null);
-    return relay(attach.apply(here().composing(fn, work)), work, true);
-  }
-
-  /**
-   * The future that the caller gets.
-   *
-   * @param mixed whether the stage stands for more than one piece of work. One of them may then
-   *     have run, though the one that timed out had not started.
-   */
-  private static <U> Task<U> relay(
-      CompletableFuture<U> inner, @Nullable Upstream work, boolean mixed) {
-    if (inner.isDone() && !inner.isCompletedExceptionally()) {
-      return (Task<U>) inner; // the function has run
-    }
-    Task<U> relay = ((Stage<U>) inner).relay(mixed);
-    relay.follow(work);
-    return relay;
-  }
-
-  private Task<T> relay(boolean mixed) {
-    return (Task<T>) (mixed ? super.exceptionally(Failures::rethrowAsStarted) : super.copy());
+  private <U> Task<U> stage(
+      Shape shape,
+      @Nullable CompletionStage<?> other,
+      Function<StageFunction, CompletableFuture<U>> attach) {
+    return (Task<U>) derive(shape, other, attach);
   }
 
   @Override
   public <U extends @Nullable Object> Task<U> thenApply(Function<? super T, ? extends U> fn) {
-    return then(super.thenApply(here().function(fn)));
+    return stage(Shape.PLAIN, null, work -> super.thenApply(work.function(fn)));
   }
 
   @Override
@@ -94,12 +42,13 @@ abstract sealed class Stage<T extends @Nullable Object> extends CompletableFutur
   @Override
   public <U extends @Nullable Object> Task<U> thenApplyAsync(
       Function<? super T, ? extends U> fn, Executor executor) {
-    return then(super.thenApplyAsync(here().function(fn), executor));
+    return stage(
+        Shape.PLAIN, null, work -> super.thenApplyAsync(work.function(fn), work.on(executor)));
   }
 
   @Override
   public Task<Void> thenAccept(Consumer<? super T> action) {
-    return then(super.thenAccept(here().consumer(action)));
+    return stage(Shape.PLAIN, null, work -> super.thenAccept(work.consumer(action)));
   }
 
   @Override
@@ -109,12 +58,13 @@ abstract sealed class Stage<T extends @Nullable Object> extends CompletableFutur
 
   @Override
   public Task<Void> thenAcceptAsync(Consumer<? super T> action, Executor executor) {
-    return then(super.thenAcceptAsync(here().consumer(action), executor));
+    return stage(
+        Shape.PLAIN, null, work -> super.thenAcceptAsync(work.consumer(action), work.on(executor)));
   }
 
   @Override
   public Task<Void> thenRun(Runnable action) {
-    return then(super.thenRun(here().runnable(action)));
+    return stage(Shape.PLAIN, null, work -> super.thenRun(work.runnable(action)));
   }
 
   @Override
@@ -124,13 +74,14 @@ abstract sealed class Stage<T extends @Nullable Object> extends CompletableFutur
 
   @Override
   public Task<Void> thenRunAsync(Runnable action, Executor executor) {
-    return then(super.thenRunAsync(here().runnable(action), executor));
+    return stage(
+        Shape.PLAIN, null, work -> super.thenRunAsync(work.runnable(action), work.on(executor)));
   }
 
   @Override
   public <U extends @Nullable Object> Task<U> handle(
       BiFunction<? super T, Throwable, ? extends U> fn) {
-    return then(super.handle(here().biFunction(fn)));
+    return stage(Shape.HANDLER, null, work -> super.handle(work.handling(fn)));
   }
 
   @Override
@@ -142,12 +93,13 @@ abstract sealed class Stage<T extends @Nullable Object> extends CompletableFutur
   @Override
   public <U extends @Nullable Object> Task<U> handleAsync(
       BiFunction<? super T, Throwable, ? extends U> fn, Executor executor) {
-    return then(super.handleAsync(here().biFunction(fn), executor));
+    return stage(
+        Shape.HANDLER, null, work -> super.handleAsync(work.handling(fn), work.on(executor)));
   }
 
   @Override
   public Task<T> whenComplete(BiConsumer<? super T, ? super Throwable> action) {
-    return then(super.whenComplete(here().biConsumer(action)));
+    return stage(Shape.HANDLER, null, work -> super.whenComplete(work.finishing(action)));
   }
 
   @Override
@@ -158,12 +110,15 @@ abstract sealed class Stage<T extends @Nullable Object> extends CompletableFutur
   @Override
   public Task<T> whenCompleteAsync(
       BiConsumer<? super T, ? super Throwable> action, Executor executor) {
-    return then(super.whenCompleteAsync(here().biConsumer(action), executor));
+    return stage(
+        Shape.HANDLER,
+        null,
+        work -> super.whenCompleteAsync(work.finishing(action), work.on(executor)));
   }
 
   @Override
   public Task<T> exceptionally(Function<Throwable, ? extends T> fn) {
-    return then(super.exceptionally(here().function(fn)));
+    return stage(Shape.HANDLER, null, work -> super.exceptionally(work.catching(fn)));
   }
 
   @Override
@@ -173,13 +128,19 @@ abstract sealed class Stage<T extends @Nullable Object> extends CompletableFutur
 
   @Override
   public Task<T> exceptionallyAsync(Function<Throwable, ? extends T> fn, Executor executor) {
-    return then(super.exceptionallyAsync(here().function(fn), executor));
+    return stage(
+        Shape.HANDLER,
+        null,
+        work -> super.exceptionallyAsync(work.catching(fn), work.on(executor)));
   }
 
   @Override
   public <U extends @Nullable Object> Task<U> thenCompose(
       Function<? super T, ? extends CompletionStage<U>> fn) {
-    return this.<T, U>compose(fn, bound -> super.thenCompose(bound));
+    return stage(
+        Shape.MIXED,
+        null,
+        work -> super.thenCompose(work.composing(work.<T, CompletionStage<U>>function(fn))));
   }
 
   @Override
@@ -191,12 +152,20 @@ abstract sealed class Stage<T extends @Nullable Object> extends CompletableFutur
   @Override
   public <U extends @Nullable Object> Task<U> thenComposeAsync(
       Function<? super T, ? extends CompletionStage<U>> fn, Executor executor) {
-    return this.<T, U>compose(fn, bound -> super.thenComposeAsync(bound, executor));
+    return stage(
+        Shape.MIXED,
+        null,
+        work ->
+            super.thenComposeAsync(
+                work.composing(work.<T, CompletionStage<U>>function(fn)), work.on(executor)));
   }
 
   @Override
   public Task<T> exceptionallyCompose(Function<Throwable, ? extends CompletionStage<T>> fn) {
-    return this.<Throwable, T>compose(fn, bound -> super.exceptionallyCompose(bound));
+    return stage(
+        Shape.MIXED_HANDLER,
+        null,
+        work -> super.exceptionallyCompose(work.composing(work.<CompletionStage<T>>catching(fn))));
   }
 
   @Override
@@ -207,14 +176,18 @@ abstract sealed class Stage<T extends @Nullable Object> extends CompletableFutur
   @Override
   public Task<T> exceptionallyComposeAsync(
       Function<Throwable, ? extends CompletionStage<T>> fn, Executor executor) {
-    return this.<Throwable, T>compose(
-        fn, bound -> super.exceptionallyComposeAsync(bound, executor));
+    return stage(
+        Shape.MIXED_HANDLER,
+        null,
+        work ->
+            super.exceptionallyComposeAsync(
+                work.composing(work.<CompletionStage<T>>catching(fn)), work.on(executor)));
   }
 
   @Override
   public <U extends @Nullable Object, V extends @Nullable Object> Task<V> thenCombine(
       CompletionStage<? extends U> other, BiFunction<? super T, ? super U, ? extends V> fn) {
-    return with(other, super.thenCombine(other, here().biFunction(fn)));
+    return stage(Shape.MIXED, other, work -> super.thenCombine(other, work.biFunction(fn)));
   }
 
   @Override
@@ -228,13 +201,16 @@ abstract sealed class Stage<T extends @Nullable Object> extends CompletableFutur
       CompletionStage<? extends U> other,
       BiFunction<? super T, ? super U, ? extends V> fn,
       Executor executor) {
-    return with(other, super.thenCombineAsync(other, here().biFunction(fn), executor));
+    return stage(
+        Shape.MIXED,
+        other,
+        work -> super.thenCombineAsync(other, work.biFunction(fn), work.on(executor)));
   }
 
   @Override
   public <U extends @Nullable Object> Task<Void> thenAcceptBoth(
       CompletionStage<? extends U> other, BiConsumer<? super T, ? super U> action) {
-    return with(other, super.thenAcceptBoth(other, here().biConsumer(action)));
+    return stage(Shape.MIXED, other, work -> super.thenAcceptBoth(other, work.biConsumer(action)));
   }
 
   @Override
@@ -248,12 +224,15 @@ abstract sealed class Stage<T extends @Nullable Object> extends CompletableFutur
       CompletionStage<? extends U> other,
       BiConsumer<? super T, ? super U> action,
       Executor executor) {
-    return with(other, super.thenAcceptBothAsync(other, here().biConsumer(action), executor));
+    return stage(
+        Shape.MIXED,
+        other,
+        work -> super.thenAcceptBothAsync(other, work.biConsumer(action), work.on(executor)));
   }
 
   @Override
   public Task<Void> runAfterBoth(CompletionStage<?> other, Runnable action) {
-    return with(other, super.runAfterBoth(other, here().runnable(action)));
+    return stage(Shape.MIXED, other, work -> super.runAfterBoth(other, work.runnable(action)));
   }
 
   @Override
@@ -264,13 +243,16 @@ abstract sealed class Stage<T extends @Nullable Object> extends CompletableFutur
   @Override
   public Task<Void> runAfterBothAsync(
       CompletionStage<?> other, Runnable action, Executor executor) {
-    return with(other, super.runAfterBothAsync(other, here().runnable(action), executor));
+    return stage(
+        Shape.MIXED,
+        other,
+        work -> super.runAfterBothAsync(other, work.runnable(action), work.on(executor)));
   }
 
   @Override
   public <U extends @Nullable Object> Task<U> applyToEither(
       CompletionStage<? extends T> other, Function<? super T, U> fn) {
-    return with(other, super.applyToEither(other, here().function(fn)));
+    return stage(Shape.MIXED, other, work -> super.applyToEither(other, work.function(fn)));
   }
 
   @Override
@@ -282,12 +264,15 @@ abstract sealed class Stage<T extends @Nullable Object> extends CompletableFutur
   @Override
   public <U extends @Nullable Object> Task<U> applyToEitherAsync(
       CompletionStage<? extends T> other, Function<? super T, U> fn, Executor executor) {
-    return with(other, super.applyToEitherAsync(other, here().function(fn), executor));
+    return stage(
+        Shape.MIXED,
+        other,
+        work -> super.applyToEitherAsync(other, work.function(fn), work.on(executor)));
   }
 
   @Override
   public Task<Void> acceptEither(CompletionStage<? extends T> other, Consumer<? super T> action) {
-    return with(other, super.acceptEither(other, here().consumer(action)));
+    return stage(Shape.MIXED, other, work -> super.acceptEither(other, work.consumer(action)));
   }
 
   @Override
@@ -299,12 +284,15 @@ abstract sealed class Stage<T extends @Nullable Object> extends CompletableFutur
   @Override
   public Task<Void> acceptEitherAsync(
       CompletionStage<? extends T> other, Consumer<? super T> action, Executor executor) {
-    return with(other, super.acceptEitherAsync(other, here().consumer(action), executor));
+    return stage(
+        Shape.MIXED,
+        other,
+        work -> super.acceptEitherAsync(other, work.consumer(action), work.on(executor)));
   }
 
   @Override
   public Task<Void> runAfterEither(CompletionStage<?> other, Runnable action) {
-    return with(other, super.runAfterEither(other, here().runnable(action)));
+    return stage(Shape.MIXED, other, work -> super.runAfterEither(other, work.runnable(action)));
   }
 
   @Override
@@ -315,6 +303,9 @@ abstract sealed class Stage<T extends @Nullable Object> extends CompletableFutur
   @Override
   public Task<Void> runAfterEitherAsync(
       CompletionStage<?> other, Runnable action, Executor executor) {
-    return with(other, super.runAfterEitherAsync(other, here().runnable(action), executor));
+    return stage(
+        Shape.MIXED,
+        other,
+        work -> super.runAfterEitherAsync(other, work.runnable(action), work.on(executor)));
   }
 }

@@ -1,5 +1,7 @@
 package dev.curfew;
 
+import dev.curfew.internal.base.Log;
+import dev.curfew.internal.base.Nanos;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -1,19 +1,14 @@
 package dev.curfew;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.List;
-import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
+import dev.curfew.internal.base.Nanos;
+import dev.curfew.internal.base.Require;
+import dev.curfew.internal.failure.Failures;
+import dev.curfew.internal.scope.Scope;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -23,43 +18,21 @@ import org.jspecify.annotations.Nullable;
  * stopped by then; {@link #ended()} tells when it has.
  *
  * <p>Completing a task from outside ({@code cancel}, {@code complete…}, {@code orTimeout}, {@code
- * completeOnTimeout}) stops its work, and so does completing a stage derived from it. To share or
- * cache a task, hand out a {@link #copy()} to each user. A task past its point of no return cannot
- * be completed from outside.
+ * completeOnTimeout}) stops its work. So does completing a stage derived from it, unless another
+ * stage or waiter still wants the answer, or the task is detached. To cache a task, keep its {@link
+ * #shared()}. A task past its point of no return cannot be completed from outside.
  *
- * <p>A stage's function runs in the scope and context in which it was attached, and runs even if
- * its own stage has been completed from outside meanwhile.
+ * <p>A stage's function is the work of the scope in which it was attached, and runs in that
+ * context. As in the JDK it is skipped once its stage is complete, except for those that see
+ * failures: {@code whenComplete}, {@code handle} and {@code exceptionally…} always run.
  */
 public final class Task<T extends @Nullable Object> extends Stage<T> {
-  private static final VarHandle AWAITING =
-      Fields.handle(MethodHandles.lookup(), "awaiting", Awaiting.class);
+  Task(Scope scope) {
+    this(scope, Role.HEAD);
+  }
 
-  /** For a derived stage, the scope of the task at the head of its chain. */
-  final Scope scope;
-
-  final boolean derived;
-
-  /** Where this task is counted as a failure that nobody has seen. Written under the stripe. */
-  @Nullable UnseenFailures unseenIn;
-
-  /** For a derived stage. Set before it is shared. */
-  private @Nullable Upstream upstream;
-
-  private volatile @Nullable Awaiting awaiting;
-
-  /** Whether a stop thread is on its way to answer. Written under the stripe. */
-  private boolean stopIsAnswer;
-
-  /** What a combinator made the value from. Set before the answer. */
-  @Nullable List<Result> parts;
-
-  // These only decide whether to log, so they need not be exact.
-  private boolean seen;
-  private short limits;
-
-  Task(Scope scope, boolean derived) {
-    this.scope = scope;
-    this.derived = derived;
+  private Task(Scope scope, Role role) {
+    super(scope, role);
   }
 
   /**
@@ -70,11 +43,11 @@ public final class Task<T extends @Nullable Object> extends Stage<T> {
    * @throws CompletionException around a checked exception of the work; others come as they are
    */
   public T await() {
-    Outcome<T> outcome = Awaiting.outcome(this, false);
+    Outcome<T> outcome = outcome(false);
     if (outcome instanceof Outcome.TimedOut<T> timedOut) {
-      throw timedOut.error().traced();
+      throw Failures.traced(timedOut.error());
     } else if (outcome instanceof Outcome.Cancelled<T> cancelled) {
-      throw cancelled.error().traced();
+      throw Failures.traced(cancelled.error());
     }
     return outcome.orThrow();
   }
@@ -88,51 +61,26 @@ public final class Task<T extends @Nullable Object> extends Stage<T> {
    * @throws CancelledException if the current scope was cancelled, or this thread is interrupted
    */
   public Outcome<T> awaitOutcome() {
-    return Awaiting.outcome(this, true);
+    return outcome(true);
   }
 
   /** The scope of the work; for a derived stage, that of the task at the head of its chain. */
   public CurfewScope scope() {
-    return scope.handle();
+    return CurfewScope.of(workScope());
   }
 
   /** Completes when the work of {@link #scope()} has really ended. */
   public CompletionStage<Report> ended() {
-    return Ending.ended(scope);
+    return scope().ended();
   }
 
-  /** A plain future with the same answer. Completing or cancelling it does not touch the work. */
-  @Override
-  public CompletableFuture<T> copy() {
-    markSeen();
-    CompletableFuture<T> copy = new CompletableFuture<>();
-    listen(
-        (value, error) ->
-            error == null
-                ? copy.complete(value)
-                : copy.completeExceptionally(
-                    error instanceof CompletionException ? error : new CompletionException(error)));
-    return copy;
-  }
-
-  // Completion from outside
-
-  /** Stops the work, whatever the argument: whether to interrupt is the curfew's setting. */
-  @Override
-  public boolean cancel(boolean mayInterruptIfRunning) {
-    return (!isDone() && abandon(Stop.cancel(scope, "its task was cancelled"), null))
-        || isCancelled();
-  }
-
-  @Override
-  public boolean complete(@Nullable T value) {
-    return !isDone() && fromOutside(completedFromOutside(), null, () -> super.complete(value));
-  }
-
-  @Override
-  public boolean completeExceptionally(Throwable error) {
-    Require.present(error, "error");
-    return !isDone() && fromOutside(completedFromOutside(), null, () -> answerExceptionally(error));
+  /**
+   * A task with the same answer that any number of users can be given, since none of them can stop
+   * the work or change what the others get. Its {@code cancel} and {@code complete…} return false,
+   * and its {@code orTimeout} and {@code completeOnTimeout} return a new task for that user alone.
+   */
+  public Task<T> shared() {
+    return isShared() ? this : (Task<T>) view(Role.SHARED);
   }
 
   @Override
@@ -142,135 +90,24 @@ public final class Task<T extends @Nullable Object> extends Stage<T> {
 
   @Override
   public Task<T> completeAsync(Supplier<? extends T> supplier, Executor executor) {
-    Require.present(supplier, "supplier");
-    Attachment attachment = new Attachment(this);
-    CompletableFuture.supplyAsync(() -> attachment.get(supplier), executor)
-        .handle((value, error) -> error == null ? complete(value) : completeExceptionally(error));
+    completeWith(supplier, executor);
     return this;
   }
 
   /** Stops the work as {@link Outcome.TimedOut} after this long, on the runtime's clock. */
   @Override
   public Task<T> orTimeout(long timeout, TimeUnit unit) {
-    long limit = Nanos.of(timeout, Require.present(unit, "unit"));
-    return after(limit, () -> abandon(Stop.taskLimit(scope, limit), null));
+    Task<T> limited = forOneUser();
+    limited.timeOutAfter(Nanos.of(timeout, Require.present(unit, "unit")));
+    return limited;
   }
 
   /** Stops the work and answers with a value after this long, on the runtime's clock. */
   @Override
   public Task<T> completeOnTimeout(T value, long timeout, TimeUnit unit) {
-    long limit = Nanos.of(timeout, Require.present(unit, "unit"));
-    return after(limit, () -> fromOutside(Stop.taskLimit(scope, limit), null, () -> answer(value)));
-  }
-
-  @Override
-  public void obtrudeValue(T value) {
-    complete(value);
-    super.obtrudeValue(value);
-  }
-
-  @Override
-  public void obtrudeException(Throwable error) {
-    completeExceptionally(error);
-    super.obtrudeException(error);
-  }
-
-  /** Stops the work and answers with that stop. Returns whether that is the answer. */
-  boolean abandon(Stop stop, @Nullable Scope owner) {
-    return !isDone() && fromOutside(stop, owner, () -> answerWith(stop));
-  }
-
-  private boolean fromOutside(Stop stop, @Nullable Scope owner, BooleanSupplier answer) {
-    if (derived) {
-      // Dependents run last to first. So the work is stopped after this stage has its answer, which
-      // the stop would otherwise race to give, and before any callback of the user's can block.
-      List<Task<?>> stopped = Collections.synchronizedList(new ArrayList<>());
-      Upstream work = upstream;
-      if (work != null) {
-        listen((value, error) -> stopped.addAll(work.stop(stop, owner)));
-      }
-      boolean won = answer.getAsBoolean();
-      List.copyOf(stopped).forEach(Task::answerWithStop);
-      return won;
-    }
-    if (scope.stopUnanswered(stop, true) != null) {
-      scope.answerStop(
-          () -> {
-            boolean unused = answer.getAsBoolean(); // the scope has made sure that it is the first
-          });
-      return true;
-    }
-    if (stopIsAnswer) {
-      answerWithStop(); // so that the caller finds the task done
-    }
-    return false;
-  }
-
-  private Stop completedFromOutside() {
-    return Stop.cancel(scope, "its task was completed from outside");
-  }
-
-  private Task<T> after(long delay, Runnable action) {
-    if (!isDone()) {
-      limits++;
-      Alarm alarm = Alarm.after(scope.wheel, delay, action);
-      listen(
-          (value, error) -> {
-            alarm.unset();
-            return true;
-          });
-    }
-    return this;
-  }
-
-  // Completion by the scope
-
-  boolean answer(T value) {
-    return super.complete(value);
-  }
-
-  boolean answerExceptionally(Throwable error) {
-    return super.completeExceptionally(error);
-  }
-
-  void onStopLocked() {
-    stopIsAnswer = true;
-  }
-
-  void answerWithStop() {
-    answerWith(Objects.requireNonNull(scope.stop));
-  }
-
-  private boolean answerWith(Stop stop) {
-    // A derived stage is answered before its work is stopped, so that may yet start.
-    return !isDone() && answerExceptionally(stop.toAnswer(scope, derived || scope.started()));
-  }
-
-  // Reading the answer
-
-  @Override
-  public T join() {
-    markSeen();
-    return super.join();
-  }
-
-  @Override
-  public T get() throws InterruptedException, ExecutionException {
-    markSeen();
-    return super.get();
-  }
-
-  @Override
-  public T get(long timeout, TimeUnit unit)
-      throws InterruptedException, ExecutionException, TimeoutException {
-    markSeen();
-    return super.get(timeout, unit);
-  }
-
-  @Override
-  public T getNow(T valueIfAbsent) {
-    markSeen();
-    return super.getNow(valueIfAbsent);
+    Task<T> limited = forOneUser();
+    limited.completeAfter(Nanos.of(timeout, Require.present(unit, "unit")), value);
+    return limited;
   }
 
   @Override
@@ -279,58 +116,23 @@ public final class Task<T extends @Nullable Object> extends Stage<T> {
     return this;
   }
 
-  Outcome<T> outcomeNow() {
-    return isCompletedExceptionally()
-        ? this.<Outcome<T>>listen(Outcome::of).join()
-        : new Outcome.Success<>(super.join());
-  }
-
-  Awaiting awaiting() {
-    Awaiting existing = awaiting;
-    if (existing != null) {
-      return existing;
-    }
-    Awaiting fresh = new Awaiting();
-    existing = (Awaiting) AWAITING.compareAndExchange(this, null, fresh);
-    if (existing != null) {
-      return existing;
-    }
-    listen(
-        (value, error) -> {
-          fresh.wakeAll();
-          return true;
-        });
-    return fresh;
-  }
-
-  void markSeen() {
-    seen = true;
-    UnseenFailures unseen = unseenIn;
-    if (unseen != null) {
-      unseen.forget(this);
-    }
-  }
-
-  boolean isSeen() {
-    return seen || getNumberOfDependents() > limits;
-  }
-
-  // Derived stages
-
   @Override
   public <U extends @Nullable Object> Task<U> newIncompleteFuture() {
-    return new Task<>(scope, true);
+    return newTask(Role.DERIVED);
   }
 
-  /** The work that this task still waits for. */
-  @Nullable Upstream upstream() {
-    if (isDone()) {
-      return null;
-    }
-    return derived ? upstream : Upstream.of(scope);
+  /**
+   * For Curfew's own use.
+   *
+   * @hidden
+   */
+  @Override
+  @SuppressWarnings("exports")
+  protected <U extends @Nullable Object> Task<U> newTask(Role role) {
+    return new Task<>(workScope(), role);
   }
 
-  void follow(@Nullable Upstream work) {
-    upstream = work;
+  private Task<T> forOneUser() {
+    return isShared() ? (Task<T>) view(Role.DERIVED) : this;
   }
 }

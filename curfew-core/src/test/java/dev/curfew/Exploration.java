@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.jetbrains.lincheck.util.AnalysisSectionsKt.enterIgnoredSection;
 import static org.jetbrains.lincheck.util.AnalysisSectionsKt.leaveIgnoredSection;
 
+import dev.curfew.internal.scope.Lane;
+import dev.curfew.internal.scope.OpenScopes;
+import dev.curfew.internal.thread.Handshake;
 import java.io.File;
 import java.net.URI;
 import java.time.Duration;
@@ -40,9 +43,7 @@ final class Exploration implements CurfewClock.Stepped, Executor {
   private volatile Throwable error;
 
   private Exploration() {
-    CurfewRuntime.Builder builder = CurfewRuntime.builder().clock(this);
-    builder.threadless = true;
-    runtime = builder.build();
+    runtime = new CurfewRuntime(CurfewRuntime.builder().clock(this), this::threadsOf, null);
     curfew =
         Curfew.of("work", BUDGET)
             .withRuntime(runtime)
@@ -63,7 +64,9 @@ final class Exploration implements CurfewClock.Stepped, Executor {
             }
             Exploration run = new Exploration();
             ways.add(scenario.apply(run));
-            assertThat(Census.roots(run.runtime)).as("scopes that have not ended").isEmpty();
+            assertThat(OpenScopes.working(run.runtime.scopes()))
+                .as("scopes that have not ended")
+                .isEmpty();
           } finally {
             leaveIgnoredSection();
           }
@@ -73,13 +76,32 @@ final class Exploration implements CurfewClock.Stepped, Executor {
 
   /** The checker instruments a class when it first sees it used, which the set-up hides from it. */
   private static void instrument() {
-    for (Class<?> type : List.of(Scope.class, Exploration.class)) {
+    for (Class<?> type : List.of(Curfew.class, Exploration.class)) {
       URI location = URI.create(type.getResource(type.getSimpleName() + ".class").toString());
-      for (String file : new File(location).getParentFile().list()) {
+      instrument(new File(location).getParentFile(), "dev.curfew.");
+    }
+  }
+
+  private static void instrument(File folder, String prefix) {
+    for (File file : folder.listFiles()) {
+      if (file.isDirectory() && !file.getName().equals("stack")) {
+        instrument(file, prefix + file.getName() + ".");
+      } else if (file.getName().endsWith(".class") && !file.getName().contains("-info")) {
         LincheckInstrumentation.INSTANCE.ensureClassHierarchyIsTransformed(
-            "dev.curfew." + file.replace(".class", ""));
+            prefix + file.getName().replace(".class", ""));
       }
     }
+  }
+
+  /** No stack is looked at unless a scenario asks for it, since the checker cannot replay that. */
+  private Executor threadsOf(Lane lane) {
+    return job -> {
+      if (lane != Lane.INTERRUPT) {
+        job.run();
+      } else if (heldBack != null) {
+        heldBack.add(job);
+      }
+    };
   }
 
   void passDeadline() {
@@ -116,13 +138,20 @@ final class Exploration implements CurfewClock.Stepped, Executor {
     start(new Thread(() -> keepError(rival)));
   }
 
-  /** From a watched thread: its scope is stopped, and it races with the delivery of that stop. */
-  String raceWithDelivery() {
+  /** From a watched thread: its scope is stopped, and it races with the interrupt. */
+  String raceWithInterrupt() {
+    passDeadline();
+    raceWith(Handshake.senderForThisFrame());
+    return "value";
+  }
+
+  /** The same, with the cancel of the section that it is in. */
+  String raceWithCancel() {
     List<Runnable> jobs = new ArrayList<>();
     heldBack = jobs;
     passDeadline();
     heldBack = null;
-    raceWith(jobs.get(0)); // the latest member of the scope is told first
+    raceWith(jobs.get(0));
     return "value";
   }
 
@@ -171,11 +200,7 @@ final class Exploration implements CurfewClock.Stepped, Executor {
 
   @Override
   public Runnable track(Runnable job) {
-    if (heldBack == null) {
-      return job;
-    }
-    heldBack.add(job);
-    return () -> {};
+    return job;
   }
 
   /**

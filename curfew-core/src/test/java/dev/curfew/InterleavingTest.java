@@ -1,9 +1,10 @@
 package dev.curfew;
 
-import static dev.curfew.Exploration.explore;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.curfew.Exploration.WatchedThread;
+import dev.curfew.internal.task.Stages;
+import dev.curfew.internal.thread.ScopeEntry;
+import dev.curfew.spi.AdapterScope;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -27,7 +28,7 @@ class InterleavingTest {
           WatchedThread worker =
               run.onWatchedThread(
                   thread -> {
-                    run.curfew.attempt(run::raceWithDelivery);
+                    run.curfew.attempt(run::raceWithInterrupt);
                     thread.offLimits = true;
                     leftSet.set(thread.isInterrupted());
                   });
@@ -37,24 +38,23 @@ class InterleavingTest {
   }
 
   @Test
-  void anInterruptInFlightIsHeldBackByAShieldAndDeliveredAfterIt() {
+  void anInterruptInFlightNeverEntersShieldedWork() {
     explore(
         SCHEDULES,
         run -> {
           AtomicBoolean inside = new AtomicBoolean();
-          AtomicBoolean after = new AtomicBoolean();
+
           WatchedThread worker =
               run.onWatchedThread(
                   thread ->
                       run.curfew.attempt(
                           () -> {
                             CurfewScope scope = Curfew.current();
-                            run.raceWithDelivery();
-                            scope.shielded(() -> rollBack(thread, inside));
-                            return after.getAndSet(thread.isInterrupted());
+                            run.raceWithInterrupt();
+                            return scope.shielded(() -> rollBack(thread, inside));
                           }));
           assertThat(inside).isFalse();
-          assertThat(after).isTrue();
+
           return worker.interruptedByOther;
         });
   }
@@ -105,7 +105,8 @@ class InterleavingTest {
                     .withoutInterrupt()
                     .attempt(
                         () ->
-                            Curfew.current().cancellable(cancel, () -> {}, run::raceWithDelivery));
+                            AdapterScope.current()
+                                .closeUnread(cancel, () -> {}, run::raceWithCancel));
                 left.set(true);
               });
           assertThat(cancelled).doesNotHaveValue("too late");
@@ -151,8 +152,9 @@ class InterleavingTest {
           run.race(run.queued.get(0), run::passDeadline, () -> task.cancel(true));
           assertThat(received(task) + run.discarded.get()).isEqualTo(ran(task));
           assertThat(closed).hasValue(ran(task));
-          assertThat(task.scope().report().outcome()).isEqualTo(Verdict.of(task.outcomeNow()));
-          return Verdict.of(task.outcomeNow());
+          assertThat(task.scope().report().outcome())
+              .isEqualTo(Verdict.of(task.handle(Outcome::of).join()));
+          return Verdict.of(task.handle(Outcome::of).join());
         });
   }
 
@@ -181,14 +183,14 @@ class InterleavingTest {
           run.race(
               () -> stage.complete("value"),
               () -> {
-                Frame view = Frame.pushView(parent.scope);
-                child.set(inheriting.fork(() -> "never"));
-                view.pop();
+                child.set(
+                    ScopeEntry.uninterrupted(
+                        Stages.scopeOf(parent), () -> inheriting.fork(() -> "never")));
               });
           boolean parentEndedFirst = parent.ended().toCompletableFuture().isDone();
           run.passDeadline();
           assertThat(child.get()).isDone();
-          assertThat(child.get().outcomeNow()).isInstanceOf(Outcome.TimedOut.class);
+          assertThat(child.get().handle(Outcome::of).join()).isInstanceOf(Outcome.TimedOut.class);
           return parentEndedFirst;
         });
   }
@@ -238,6 +240,6 @@ class InterleavingTest {
   }
 
   private static int ran(Task<?> task) {
-    return task.scope.started() ? 1 : 0;
+    return Stages.scopeOf(task).started() ? 1 : 0;
   }
 }

@@ -1,0 +1,5 @@
+/** The combinators. */
+@NullMarked
+package dev.curfew.internal.join;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,167 @@
+package dev.curfew.internal.task;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.curfew.internal.scope.Scope;
+import dev.curfew.internal.scope.Stop;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The sources of one derived stage. When the stage is completed from outside it stops wanting them,
+ * and so on up the chain, and a task at the head that nobody wants any more is stopped.
+ *
+ * <p>The sources are forgotten when the stage's function begins, so a long chain keeps nothing that
+ * is over.
+ */
+final class Upstream {
+  @GuardedBy("this")
+  private final List<CompletionStage<?>> sources = new ArrayList<>(2);
+
+  /** The work behind forgotten sources that had not ended then. */
+  @GuardedBy("this")
+  private List<Scope> lingering = List.of();
+
+  /** Set while the stage does not want its sources. */
+  @GuardedBy("this")
+  private @Nullable Stop unwantedFor;
+
+  /** Notes a source, on which the JDK is about to put a dependent. */
+  void add(@Nullable CompletionStage<?> source) {
+    if (source == null || Stages.isProtected(source)) {
+      return;
+    }
+    Stop earlier;
+    synchronized (this) {
+      sources.add(source);
+      earlier = unwantedFor;
+    }
+    if (source instanceof TaskFuture<?> task && !task.isDone()) {
+      task.addOwnDependent(1);
+      if (earlier == null) {
+        task.want();
+      } else if (!task.isWanted()) {
+        task.abandon(earlier); // a composing function was running when its stage was completed
+      }
+    }
+  }
+
+  void onFunctionBegun() {
+    List<CompletionStage<?>> forgotten;
+    boolean wanted;
+    synchronized (this) {
+      forgotten = List.copyOf(sources);
+      wanted = unwantedFor == null;
+      sources.clear();
+    }
+    List<Scope> open = new ArrayList<>(0);
+    for (CompletionStage<?> source : forgotten) {
+      if (source instanceof TaskFuture<?> task && task.isDone()) {
+        findOpenWork(task, open::add, () -> {});
+      } else if (source instanceof TaskFuture<?> loser && wanted) { // of an "either"
+        loser.giveUp();
+        loser.addOwnDependent(-1);
+      }
+    }
+    if (!open.isEmpty()) {
+      synchronized (this) {
+        lingering = open.stream().distinct().toList();
+      }
+    }
+  }
+
+  /** Stops the work that nobody else wants. Returns its tasks, which the caller must answer. */
+  List<TaskFuture<?>> abandon(Stop stop) {
+    List<TaskFuture<?>> stopped = new ArrayList<>(1);
+    ArrayDeque<Upstream> stages = new ArrayDeque<>(List.of(this));
+    for (Upstream stage = stages.poll(); stage != null; stage = stages.poll()) {
+      for (TaskFuture<?> source : stage.turn(stop)) {
+        source.giveUp();
+        Upstream above = source.upstream();
+        if (source.isDone() || source.isWanted()) {
+          continue;
+        } else if (above != null) {
+          stages.add(above);
+        } else if (source.isHead() && source.stopUnwanted(stop)) {
+          stopped.add(source);
+        }
+      }
+    }
+    return stopped;
+  }
+
+  /** Somebody wants a stage again that all had given up, while others kept its sources going. */
+  void revive() {
+    List<TaskFuture<?>> own = turn(null);
+    if (own.isEmpty()) {
+      return;
+    }
+    ArrayDeque<TaskFuture<?>> wanted = new ArrayDeque<>(own);
+    for (TaskFuture<?> source = wanted.poll(); source != null; source = wanted.poll()) {
+      Upstream above = source.upstream();
+      if (source.countWant() && above != null) {
+        wanted.addAll(above.turn(null));
+      }
+    }
+  }
+
+  /**
+   * Finds the work behind a task that has not ended, or whose end is unconfirmed.
+   *
+   * @param onForeign runs for each unfinished future that Curfew did not make
+   */
+  static void findOpenWork(TaskFuture<?> task, Consumer<Scope> onScope, Runnable onForeign) {
+    if (task.isHead()) {
+      offer(task.workScope(), onScope);
+      return;
+    }
+    Set<CompletionStage<?>> visited = Collections.newSetFromMap(new IdentityHashMap<>(2));
+    ArrayDeque<CompletionStage<?>> rest = new ArrayDeque<>(List.of(task));
+    for (CompletionStage<?> next = rest.poll(); next != null; next = rest.poll()) {
+      if (!(next instanceof TaskFuture<?> own)) {
+        if (!(next instanceof Future<?> future) || !Stages.isDone(future)) {
+          onForeign.run();
+        }
+      } else if (own.isHead()) {
+        offer(own.workScope(), onScope);
+      } else if (own.upstream() != null && visited.add(own)) {
+        Objects.requireNonNull(own.upstream()).list(rest).forEach(scope -> offer(scope, onScope));
+      }
+    }
+  }
+
+  private static void offer(Scope scope, Consumer<Scope> onScope) {
+    if (!scope.hasEndedConfirmed()) {
+      onScope.accept(scope);
+    }
+  }
+
+  private synchronized List<Scope> list(Collection<CompletionStage<?>> into) {
+    into.addAll(sources);
+    return lingering;
+  }
+
+  /** Makes the stage unwanted, or with null wanted. Returns its tasks if that is a change. */
+  private synchronized List<TaskFuture<?>> turn(@Nullable Stop stop) {
+    if ((unwantedFor == null) == (stop == null)) {
+      return List.of();
+    }
+    unwantedFor = stop;
+    List<TaskFuture<?>> tasks = new ArrayList<>(2);
+    for (CompletionStage<?> source : sources) {
+      if (source instanceof TaskFuture<?> task) {
+        tasks.add(task);
+      }
+    }
+    return tasks;
+  }
+}
