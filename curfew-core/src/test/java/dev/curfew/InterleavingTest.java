@@ -1,7 +1,9 @@
 package dev.curfew;
 
+import static dev.curfew.Exploration.explore;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.curfew.Exploration.WatchedThread;
 import dev.curfew.internal.task.Stages;
 import dev.curfew.internal.thread.ScopeEntry;
 import dev.curfew.spi.AdapterScope;
