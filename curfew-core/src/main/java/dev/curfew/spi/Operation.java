@@ -150,14 +150,18 @@ public final class Operation {
     return joined == null ? new Operation(null, null) : join(joined, Opener.nobody());
   }
 
-  /** Like {@code Curfew.callAsync}, but a stop from above waits as it does for an operation. */
+  /**
+   * Like {@code Curfew.callAsync}, but a stop from above waits as it does for an operation, and does
+   * not cancel the stage. Hear of it through an operation that {@code start} joins. The scope ends
+   * when the stage completes.
+   */
   public static <T extends @Nullable Object> Task<T> callAsync(
       Curfew curfew, Callable<? extends CompletionStage<? extends T>> start) {
     Require.present(start, "start");
     ScopeSource source = AdapterScope.FACADES.sourceBehind(Require.present(curfew, "curfew"));
     TaskFuture<T> task =
         AdapterScope.FACADES.newTask(source.newScopeWithoutThread(Frame.currentScope(), 0));
-    AsyncCall.start(task, source.queue(), AsyncCall.Source.FUTURE, start);
+    AsyncCall.start(task, source.queue(), AsyncCall.Source.CHILDREN, start);
     return (Task<T>) task;
   }
 

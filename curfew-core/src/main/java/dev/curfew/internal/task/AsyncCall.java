@@ -31,8 +31,8 @@ public final class AsyncCall<T extends @Nullable Object> extends StopTarget
     /** Anybody's work. A stop cancels it. */
     FUTURE,
     /**
-     * The scope's own children, as a hedge's attempts are. The stop reaches them directly, and the
-     * scope has no other work, so their refusal is its refusal.
+     * The scope's own children or operations, such as a hedge's attempts. The stop reaches them
+     * directly, and the scope has no other work, so their refusal is its refusal.
      */
     CHILDREN
   }
