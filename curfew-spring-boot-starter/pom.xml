@@ -120,6 +120,12 @@
       <artifactId>spring-jdbc</artifactId>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>io.github.resilience4j</groupId>
+      <artifactId>resilience4j-circuitbreaker</artifactId>
+      <version>2.3.0</version>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 
   <build>

@@ -16,7 +16,8 @@ import java.util.concurrent.CompletionStage;
  *
  * <p>A handler's budget lasts until it has its result, however that arrives. On any other method
  * the curfew is outside the transaction, and covers a returned {@link CompletableFuture} or {@link
- * CompletionStage}. As with {@code @Transactional}, a bean's call to itself is not seen.
+ * CompletionStage}. A future that Curfew did not make is never cancelled. As with
+ * {@code @Transactional}, a bean's call to itself is not seen.
  */
 @Documented
 @Inherited
@@ -32,14 +33,21 @@ public @interface Budget {
   String value() default "";
 
   /**
-   * The name of an entry in {@code curfew.curfews}, whose budget, reserve and bulkhead apply. A
-   * {@link #value} replaces its budget.
+   * The name of an entry in {@code curfew.curfews}, whose settings apply. A {@link #value} replaces
+   * its budget.
    */
   String curfew() default "";
 
   /**
    * Lets a disconnect or a deadline header stop this handler whatever the HTTP method. By default
-   * they stop only GET and HEAD, since half a POST is worse than a late one.
+   * they stop only GET and HEAD, since half a POST is worse than a late one. With {@link #NONE},
+   * only a disconnect does.
    */
   boolean callerMayStop() default false;
+
+  /** False if a stop must never interrupt the work. Its SQL and HTTP calls are still stopped. */
+  boolean interrupt() default true;
+
+  /** True if the method ignores its caller's deadline and stop, and has only its own budget. */
+  boolean detached() default false;
 }

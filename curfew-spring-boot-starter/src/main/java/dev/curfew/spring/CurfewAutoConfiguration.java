@@ -7,6 +7,7 @@ import dev.curfew.CurfewListener;
 import dev.curfew.CurfewRuntime;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
@@ -34,8 +35,10 @@ public final class CurfewAutoConfiguration {
     CurfewRuntime.Builder builder =
         CurfewRuntime.builder()
             .gracePeriod(properties.gracePeriod())
+            .cleanUpTime(properties.cleanUpTime())
             .shutdownWait(properties.shutdownWait())
             .observeOnly(properties.observeOnly());
+    properties.sparedLibraries().forEach(code -> builder.spareLibrary(code.strip()));
     clock.ifAvailable(builder::clock);
     listeners.orderedStream().forEach(builder::listener);
     carriers.orderedStream().forEach(builder::contextCarrier);
@@ -60,7 +63,9 @@ public final class CurfewAutoConfiguration {
   @Bean
   @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
   static Coverage curfewCoverage() {
-    return new Coverage();
+    Coverage coverage = new Coverage();
+    SupportedVersions.check(SpringBootVersion.getVersion(), coverage);
+    return coverage;
   }
 
   /** By name, since that package depends on this one. */

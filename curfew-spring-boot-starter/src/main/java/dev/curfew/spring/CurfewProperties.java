@@ -9,11 +9,15 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.boot.convert.DurationStyle;
 
 /**
  * The settings under {@code curfew.*}.
  *
  * @param gracePeriod How long stopped work has to end before it is reported as a straggler.
+ * @param cleanUpTime How long a stop waits for a thread's clean-up, such as its finally blocks.
+ * @param sparedLibraries Code that an interrupt damages, beyond the built-in list, and that a stop
+ *     spares as it does clean-up. Each is the start of a class name, such as com.acme.index.
  * @param shutdownWait How long shutdown waits for stopped work, after the server's graceful period.
  * @param observeOnly Whether to only report the deadlines that would have fired. Nothing is stopped
  *     or refused.
@@ -23,6 +27,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 @ConfigurationProperties("curfew")
 public record CurfewProperties(
     @DefaultValue("500ms") Duration gracePeriod,
+    @DefaultValue("2s") Duration cleanUpTime,
+    @DefaultValue List<String> sparedLibraries,
     @DefaultValue("5s") Duration shutdownWait,
     @DefaultValue("false") boolean observeOnly,
     @DefaultValue Web web,
@@ -34,11 +40,29 @@ public record CurfewProperties(
   /** Refuses a bad value by its property's name. */
   public CurfewProperties {
     requirePositive(gracePeriod, "curfew.grace-period");
+    requireNotNegative(cleanUpTime, "curfew.clean-up-time");
+    sparedLibraries.forEach(
+        code ->
+            require(
+                !code.isBlank(),
+                "an entry of curfew.spared-libraries",
+                "blank",
+                "the start of a class name"));
     requireNotNegative(shutdownWait, "curfew.shutdown-wait");
     curfews.forEach(
         (name, curfew) -> {
           requirePositive(curfew.budget(), "curfew.curfews." + name + ".budget");
           requireNotNegative(curfew.reserve(), "curfew.curfews." + name + ".reserve");
+          require(
+              !curfew.detached() || curfew.budget() != null,
+              "curfew.curfews." + name + ".budget",
+              "missing",
+              "set for a detached curfew");
+          require(
+              curfew.interrupt() || !curfew.immediateInterrupt(),
+              "curfew.curfews." + name + ".immediate-interrupt",
+              true,
+              "false, since interrupt is");
         });
     bulkheads.forEach(
         (name, limit) -> {
@@ -52,18 +76,24 @@ public record CurfewProperties(
    * The settings for Spring MVC requests.
    *
    * @param budget Budget of every handler that has no Budget annotation.
-   * @param timeoutStatus Status of a request that was stopped or refused.
+   * @param routes Budgets by HTTP method and pattern, which replace those of annotations. The first
+   *     entry that matches a route applies.
+   * @param timeoutStatus Status of a request that was stopped or refused. Without one, it is 503 if
+   *     the handler never started, and else 504.
    * @param callerMayStop HTTP methods that a disconnect or a deadline header may stop.
    * @param readDeadlineHeaders Whether a caller's deadline header shortens the budget.
+   * @param minCallerBudget The least that a deadline header can shorten a budget to.
    * @param watchDisconnects Whether to watch the connection of a request that lasts.
    * @param allowHalfClose Whether clients may shut down their output and still wait for the answer.
    *     Only a reset then counts as a disconnect.
    */
   public record Web(
       @Nullable Duration budget,
-      @DefaultValue("503") int timeoutStatus,
+      @DefaultValue List<RouteBudget> routes,
+      @Nullable Integer timeoutStatus,
       @DefaultValue({"GET", "HEAD"}) Set<String> callerMayStop,
-      @DefaultValue("true") boolean readDeadlineHeaders,
+      @DefaultValue("false") boolean readDeadlineHeaders,
+      @DefaultValue("100ms") Duration minCallerBudget,
       @DefaultValue("true") boolean watchDisconnects,
       @DefaultValue("false") boolean allowHalfClose) {
 
@@ -74,8 +104,9 @@ public record CurfewProperties(
     /** Refuses a bad value by its property's name. */
     public Web {
       requirePositive(budget, "curfew.web.budget");
+      requireNotNegative(minCallerBudget, "curfew.web.min-caller-budget");
       require(
-          timeoutStatus >= 400 && timeoutStatus <= 599,
+          timeoutStatus == null || (timeoutStatus >= 400 && timeoutStatus <= 599),
           "curfew.web.timeout-status",
           timeoutStatus,
           "an error status, such as 503 or 504");
@@ -88,6 +119,45 @@ public record CurfewProperties(
           "curfew.web.caller-may-stop",
           callerMayStop,
           "a list of HTTP methods");
+    }
+  }
+
+  /**
+   * An entry of {@code curfew.web.routes}.
+   *
+   * @param method An HTTP method. Without one, every method. GET stands for HEAD too.
+   * @param pattern A pattern as its mapping has it, such as /orders/{id}, or several, with stars.
+   * @param budget A duration, or none.
+   */
+  public record RouteBudget(@Nullable String method, String pattern, String budget) {
+    private static final String ENTRY = "in curfew.web.routes, ";
+
+    /** Refuses a bad value by its property's name. */
+    public RouteBudget {
+      require(
+          pattern != null && pattern.strip().startsWith("/"),
+          ENTRY + "a pattern",
+          pattern,
+          "a path such as /orders/{id}");
+      pattern = pattern.strip();
+      method = method == null || method.isBlank() ? null : method.strip().toUpperCase(Locale.ROOT);
+      require(
+          method == null || Web.METHODS.contains(method),
+          ENTRY + "the method of " + pattern,
+          method,
+          "an HTTP method");
+      require(budget != null, ENTRY + "the budget of " + pattern, "missing", "a duration, or none");
+      requirePositive(parse(budget), ENTRY + "the budget of " + pattern);
+    }
+
+    /** The budget, or null for none. */
+    public @Nullable Duration duration() {
+      return parse(budget);
+    }
+
+    private static @Nullable Duration parse(String budget) {
+      String text = budget.strip();
+      return text.equalsIgnoreCase(Budget.NONE) ? null : DurationStyle.detectAndParse(text);
     }
   }
 
@@ -116,9 +186,17 @@ public record CurfewProperties(
    * @param budget Its budget. Without one, only the enclosing deadline applies.
    * @param reserve Time kept back for fallbacks.
    * @param bulkhead Name of its bulkhead.
+   * @param interrupt Whether a stop may interrupt its work.
+   * @param immediateInterrupt Whether a stop interrupts its work even while that is running.
+   * @param detached Whether it ignores the enclosing deadline and stop. It then needs a budget.
    */
   public record NamedCurfew(
-      @Nullable Duration budget, @Nullable Duration reserve, @Nullable String bulkhead) {}
+      @Nullable Duration budget,
+      @Nullable Duration reserve,
+      @Nullable String bulkhead,
+      @DefaultValue("true") boolean interrupt,
+      @DefaultValue("false") boolean immediateInterrupt,
+      @DefaultValue("false") boolean detached) {}
 
   /**
    * An entry of {@code curfew.bulkheads}.

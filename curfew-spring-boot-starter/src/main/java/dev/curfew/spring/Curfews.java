@@ -65,7 +65,12 @@ public final class Curfews {
       String user = "curfew.bulkheads, for curfew.curfews." + entry + ".bulkhead";
       curfew = curfew.withBulkhead(find(bulkheads, bulkhead, user));
     }
-    return curfew;
+    if (!setting.interrupt()) {
+      curfew = curfew.withoutInterrupt();
+    } else if (setting.immediateInterrupt()) {
+      curfew = curfew.withImmediateInterrupt();
+    }
+    return setting.detached() ? curfew.detached() : curfew;
   }
 
   private void add(Bulkhead bulkhead) {

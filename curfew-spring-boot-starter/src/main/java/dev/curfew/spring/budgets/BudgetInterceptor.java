@@ -42,9 +42,15 @@ final class BudgetInterceptor implements MethodInterceptor {
     if (result == CompletableFuture.class
         || result == CompletionStage.class
         || result == Task.class) {
-      return curfew.callAsync(() -> (CompletionStage<?>) requireNonNull(proceed(call)));
+      return curfew.callAsync(
+          () -> cancellable((CompletionStage<?>) requireNonNull(proceed(call))));
     }
     return curfew.<@Nullable Object, Exception>call(() -> proceed(call));
+  }
+
+  /** A stop cancels what this returns, so it must not be a future that other callers may share. */
+  private static CompletionStage<?> cancellable(CompletionStage<?> result) {
+    return OwnTasks.isOwnedBy(Curfew.current(), result) ? result : OwnTasks.follower(result);
   }
 
   private Optional<Curfew> curfewOf(Method method, Class<?> type) {

@@ -22,7 +22,17 @@ public final class Budgets {
    * @param curfew makes its curfew, given the name for the scopes
    * @param exempt whether it asks for no curfew at all
    */
-  public record Declared(Function<String, Curfew> curfew, boolean exempt, boolean callerMayStop) {}
+  public record Declared(Function<String, Curfew> curfew, boolean exempt, boolean callerMayStop) {
+    /** What no annotation asks for. */
+    public static final Declared NOTHING = new Declared(Curfew::inherit, true, false);
+
+    /** The same with another budget, or, given null, with no curfew at all. */
+    public Declared withBudget(@Nullable Duration time) {
+      return time == null
+          ? new Declared(Curfew::inherit, true, callerMayStop)
+          : new Declared(curfew.andThen(base -> base.withBudget(time)), false, callerMayStop);
+    }
+  }
 
   private final Curfews curfews;
   private final Environment environment;
@@ -84,6 +94,15 @@ public final class Budgets {
       Duration time = DurationStyle.detectAndParse(value);
       CurfewProperties.requirePositive(time, "its value");
       curfew = curfew.andThen(base -> base.withBudget(time));
+    }
+    if (!budget.interrupt()) {
+      curfew = curfew.andThen(Curfew::withoutInterrupt);
+    }
+    if (budget.detached()) {
+      if (value.isEmpty() && curfews.get(entry).budget().isEmpty()) {
+        throw new IllegalArgumentException("a detached curfew needs a budget of its own");
+      }
+      curfew = curfew.andThen(Curfew::detached);
     }
     return new Declared(curfew, false, budget.callerMayStop());
   }

@@ -21,7 +21,7 @@ import org.springframework.util.ClassUtils;
  */
 public class ClientConnection {
   /** What a look at the connection showed. */
-  enum Sight {
+  enum ClientState {
     PRESENT,
     GONE,
     /** Bytes are waiting that are not ours to read, and a close would be hidden behind them. */
@@ -41,6 +41,10 @@ public class ClientConnection {
     this.requestType = requestType;
   }
 
+  /** Links the containers' internals now, so that a missing one is logged at start-up. */
+  static void check() {}
+
+  /** The connection that a request came on. */
   public static ClientConnection of(HttpServletRequest request) {
     ServletRequest inner = request;
     while (inner instanceof ServletRequestWrapper wrapper) {
@@ -79,8 +83,8 @@ public class ClientConnection {
    * Bytes are waiting on the socket. TLS sends some before it closes, so they have to be got out of
    * the way, to where the container will find them.
    */
-  Sight lookPastWaitingBytes() throws IOException {
-    return Sight.HIDDEN;
+  ClientState lookPastWaitingBytes() throws IOException {
+    return ClientState.HIDDEN;
   }
 
   /**

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.curfew.CurfewRuntime;
 import dev.curfew.spring.Coverage;
 import dev.curfew.spring.CurfewProperties;
-import dev.curfew.spring.container.ClientConnection.Sight;
+import dev.curfew.spring.container.ClientConnection.ClientState;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -63,6 +63,7 @@ public final class DisconnectWatcher implements AutoCloseable {
       coverage.covered(
           SUBJECT, "they stop budgeted requests of " + new TreeSet<>(settings.callerMayStop()));
     }
+    ClientConnection.check();
     try {
       selector = Selector.open();
     } catch (IOException e) {
@@ -92,10 +93,19 @@ public final class DisconnectWatcher implements AutoCloseable {
 
     Watch watch = new Watch(connection, onGone);
     arrivals.add(watch);
-    if (asleep.get() && asleep.getAndSet(false)) {
+    wake();
+    return watch;
+  }
+
+  /** Of many requests that arrive together, only the first pays for the system call. */
+  void wake() {
+    if (isAsleep() && asleep.getAndSet(false)) {
       selector.wakeup();
     }
-    return watch;
+  }
+
+  boolean isAsleep() {
+    return asleep.get();
   }
 
   @Override
@@ -177,7 +187,7 @@ public final class DisconnectWatcher implements AutoCloseable {
         key = null;
         // A socket is not really closed until every selector has let go of it. Any select does
         // that, so a thread that is ticking, or has yet to fall asleep, needs no waking.
-        if (asleep.get()) {
+        if (isAsleep()) {
           selector.wakeup();
         }
       }
@@ -197,38 +207,38 @@ public final class DisconnectWatcher implements AutoCloseable {
       }
     }
 
-    private Sight arm() throws IOException {
+    private ClientState arm() throws IOException {
       SocketChannel socket = connection.socket();
       if (socket == null) {
-        return connection.isStreamReset() ? Sight.GONE : Sight.PRESENT;
+        return connection.isStreamReset() ? ClientState.GONE : ClientState.PRESENT;
       }
       // The key of the connection's previous request may not have left the selector yet.
       if (connection.isBodyRead() && socket.keyFor(selector) == null) {
         key = socket.register(selector, SelectionKey.OP_READ, this);
       }
-      return Sight.PRESENT;
+      return ClientState.PRESENT;
     }
 
-    private Sight look() throws IOException {
+    private ClientState look() throws IOException {
       SocketChannel socket = requireNonNull(connection.socket());
       if (socket.socket().getInputStream().available() > 0) {
-        return allowHalfClose ? Sight.HIDDEN : connection.lookPastWaitingBytes();
+        return allowHalfClose ? ClientState.HIDDEN : connection.lookPastWaitingBytes();
       }
       // Readable with nothing to read is the end of the input, so this read can take no byte.
       if (allowHalfClose) {
         socket.read(ByteBuffer.allocate(1)); // throws after a reset
-        return Sight.HIDDEN;
+        return ClientState.HIDDEN;
       }
-      return Sight.GONE;
+      return ClientState.GONE;
     }
 
     private void act(Look look) {
       try {
-        Sight sight = see(look);
-        if (sight != Sight.PRESENT) {
+        ClientState state = see(look);
+        if (state != ClientState.PRESENT) {
           close();
         }
-        if (sight == Sight.GONE) {
+        if (state == ClientState.GONE) {
           onGone.run();
         }
       } catch (RuntimeException | LinkageError e) {
@@ -237,16 +247,16 @@ public final class DisconnectWatcher implements AutoCloseable {
       }
     }
 
-    private Sight see(Look look) {
+    private ClientState see(Look look) {
       try {
         return look.take();
       } catch (IOException e) {
-        return Sight.GONE;
+        return ClientState.GONE;
       }
     }
   }
 
   private interface Look {
-    Sight take() throws IOException;
+    ClientState take() throws IOException;
   }
 }

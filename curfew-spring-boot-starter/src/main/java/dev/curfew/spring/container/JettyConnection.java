@@ -87,22 +87,32 @@ final class JettyConnection extends ClientConnection {
 
   /** A fill with no room decrypts into Jetty's own buffer, under the lock that its writes take. */
   @Override
-  Sight lookPastWaitingBytes() throws IOException {
+  ClientState lookPastWaitingBytes() throws IOException {
     if (!(requireNonNull(connection).getEndPoint() instanceof SslEndPoint tls)) {
-      return Sight.HIDDEN;
+      return ClientState.HIDDEN;
     }
     InputStream waiting = requireNonNull(socket()).socket().getInputStream();
+    return lookPastRecords(waiting::available, () -> tls.fill(ByteBuffer.allocate(0)));
+  }
+
+  /** A number of bytes, or -1 at the end of the input. */
+  interface ByteCount {
+    int get() throws IOException;
+  }
+
+  /** If a fill leaves as many bytes waiting as before, Jetty has no room for more. */
+  static ClientState lookPastRecords(ByteCount waiting, ByteCount fill) throws IOException {
     // Twice: a goodbye can be two alerts of one size, the second arriving as the first is taken.
     for (int i = 0; i < 2; i++) {
-      int before = waiting.available();
-      if (tls.fill(ByteBuffer.allocate(0)) < 0) {
-        return Sight.GONE;
+      int before = waiting.get();
+      if (fill.get() < 0) {
+        return ClientState.GONE;
       }
-      if (waiting.available() != before) {
-        return Sight.PRESENT;
+      if (waiting.get() != before) {
+        return ClientState.PRESENT;
       }
     }
-    return Sight.HIDDEN;
+    return ClientState.HIDDEN;
   }
 
   /** Jetty's own sendError(-1) would leave the request in a state that breaks Spring's filters. */

@@ -90,13 +90,13 @@ final class TomcatConnection extends ClientConnection {
    * could make the engine answer a key update in the middle of the handler's own write.
    */
   @Override
-  Sight lookPastWaitingBytes() throws IOException {
+  ClientState lookPastWaitingBytes() throws IOException {
     if (!(channel instanceof SecureNioChannel)
         || !(Internals.read(CIPHERTEXT, channel) instanceof ByteBuffer ciphertext)
         || !ciphertext.hasRemaining()) {
-      return Sight.HIDDEN;
+      return ClientState.HIDDEN;
     }
-    return requireNonNull(socket).read(ciphertext) < 0 ? Sight.GONE : Sight.PRESENT;
+    return requireNonNull(socket).read(ciphertext) < 0 ? ClientState.GONE : ClientState.PRESENT;
   }
 
   @Override

@@ -6,7 +6,8 @@ import dev.curfew.CurfewScope;
 import dev.curfew.Registration;
 import dev.curfew.Task;
 import dev.curfew.spring.CurfewDeferredResult;
-import dev.curfew.spring.RequestStoppedException;
+import dev.curfew.spring.budgets.OwnTasks;
+import dev.curfew.spring.internal.Causes;
 import dev.curfew.spring.internal.Log;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.AsyncEvent;
@@ -15,10 +16,13 @@ import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.ResponseEntity;
+import org.springframework.util.ClassUtils;
 import org.springframework.web.context.request.NativeWebRequest;
 import org.springframework.web.context.request.async.AsyncRequestNotUsableException;
 import org.springframework.web.context.request.async.AsyncWebRequest;
@@ -27,6 +31,8 @@ import org.springframework.web.context.request.async.DeferredResult;
 import org.springframework.web.context.request.async.DeferredResultProcessingInterceptor;
 import org.springframework.web.context.request.async.WebAsyncManager;
 import org.springframework.web.context.request.async.WebAsyncUtils;
+import org.springframework.web.servlet.mvc.method.annotation.ResponseBodyEmitter;
+import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
 
 /**
  * Follows Spring's async handling of one request, and answers it when its scope stops.
@@ -47,22 +53,29 @@ final class AsyncAnswer
   private static final long DEFAULT_MILLIS = 30_000;
 
   private final Exchange exchange;
-  private final boolean budgeted;
+  private final @Nullable Object value;
+
+  /** Whether the handler left any work of its scope running, which may give the result. */
+  private final boolean producerIsSeen;
+
   private final WebAsyncManager manager;
   private final AsyncWebRequest webRequest;
-  private final @Nullable CompletionStage<?> stage;
 
   /** Taken by the first of a stop, a container's event and the dispatch of a result. */
   private final AtomicBoolean answering = new AtomicBoolean();
 
   private final CompletableFuture<Boolean> answered = new CompletableFuture<>();
 
-  /** Taken by a callable as it starts, and then only it can say that the work is over. */
+  /**
+   * Taken by a callable as it starts, and then only it can say that the work is over. A stop takes
+   * it from one that has not started.
+   */
   private final AtomicBoolean workTaken = new AtomicBoolean();
 
   private volatile @Nullable AsyncContext context;
   private volatile @Nullable DeferredResult<?> deferred;
   private volatile @Nullable Callable<?> callable;
+  private volatile boolean futureEnded;
   private volatile boolean resumed;
   private volatile boolean connectionFailed;
 
@@ -73,13 +86,14 @@ final class AsyncAnswer
   private @Nullable Registration entered;
 
   /** Call it before Spring handles the value, so that these handlers come before Spring's. */
-  AsyncAnswer(Exchange exchange, @Nullable Object value, boolean budgeted) {
+  AsyncAnswer(Exchange exchange, @Nullable Object value) {
     this.exchange = exchange;
-    this.budgeted = budgeted;
+    this.value = value;
     this.manager = WebAsyncUtils.getAsyncManager(exchange.request);
     this.webRequest = requireNonNull(manager.getAsyncWebRequest());
-    this.stage = value instanceof CompletionStage<?> future ? future : null;
-    if (budgeted && exchange.enforces()) {
+    RequestScope request = exchange.scope();
+    this.producerIsSeen = request != null && request.adapter().hasOtherWork();
+    if (exchange.route.budgeted() && exchange.enforces()) {
       webRequest.setTimeout(0L); // replaces the default; a value's own timeout is set after this
     }
     manager.registerCallableInterceptor(AsyncAnswer.class, this);
@@ -93,8 +107,57 @@ final class AsyncAnswer
     }
   }
 
+  /**
+   * The value for Spring to handle. With Reactor on the class path, Spring cancels a future at a
+   * timeout, and logs an error that follows. So it gets a stand-in, which only a timely result
+   * completes. With no budget, a future that is not the request's own is left to Spring.
+   */
+  @Nullable Object valueForSpring() {
+    RequestScope request = exchange.scope();
+    if (request == null || !(Style.bodyOf(value) instanceof CompletionStage<?> stage)) {
+      return value;
+    }
+    CompletableFuture<?> follower = OwnTasks.follower(stage);
+    follower.whenComplete((result, error) -> futureEnded = !isCancellation(error));
+    if (!exchange.route.isGuarded() && !OwnTasks.isOwnedBy(request.scope(), stage)) {
+      return value;
+    }
+    CompletableFuture<@Nullable Object> standIn = new CompletableFuture<>();
+    follower.whenComplete(
+        (result, error) -> {
+          if (hasStarted() ? !request.finish(error) : request.lost()) {
+            request.drop(result);
+          } else if (error == null) {
+            standIn.complete(result);
+          } else {
+            standIn.completeExceptionally(error);
+          }
+        });
+    return value instanceof ResponseEntity<?> entity
+        ? ResponseEntity.status(entity.getStatusCode()).headers(entity.getHeaders()).body(standIn)
+        : standIn;
+  }
+
+  private static boolean isCancellation(@Nullable Throwable error) {
+    return Causes.find(error, CancellationException.class::isInstance) != null;
+  }
+
   boolean connectionFailed() {
     return connectionFailed;
+  }
+
+  boolean isReactive() {
+    return Style.isReactive(value);
+  }
+
+  /** What the request is waiting for, for the log. */
+  String awaited() {
+    Object body = requireNonNull(Style.bodyOf(value));
+    if (body instanceof Task<?> task) {
+      return "the task " + task.scope().name();
+    }
+    Class<?> type = body.getClass();
+    return "its " + ClassUtils.getShortName(type.isHidden() ? type.getInterfaces()[0] : type);
   }
 
   boolean hasStarted() {
@@ -106,8 +169,8 @@ final class AsyncAnswer
     RequestScope request = exchange.scope();
     if (request == null || !hasStarted()) {
       onContainerEvent();
-    } else if (!request.hasSucceeded()) {
-      request.scope.onStop(() -> onStop(request));
+    } else if (!request.won()) {
+      request.scope().onStop(() -> onStop(request));
     }
   }
 
@@ -117,18 +180,28 @@ final class AsyncAnswer
     takeOver();
     RequestScope request = exchange.scope();
     if (request != null && !workTaken.get() && !request.lost()) {
-      request.finish(
-          manager.getConcurrentResult()); // news only if an executor refused the callable
+      // This is news to the scope only if an executor refused the callable.
+      request.finish(errorIn(manager.getConcurrentResult()));
     }
   }
 
-  /** Offers a result before it is set. Returns whether it is too late, and so was counted. */
-  boolean refuses(@Nullable Object result) {
+  /**
+   * Offers a result before it is set. One that is too late is counted, and stays its producer's.
+   */
+  private boolean refuses(@Nullable Object result) {
     RequestScope request = exchange.scope();
-    return request != null
-        && hasStarted()
-        && answerer != Thread.currentThread()
-        && !request.finish(result);
+    if (request == null
+        || !hasStarted()
+        || answerer == Thread.currentThread()
+        || request.finish(errorIn(result))) {
+      return false;
+    }
+    exchange.support.lateResults().add(result);
+    return true;
+  }
+
+  private static @Nullable Throwable errorIn(@Nullable Object result) {
+    return result instanceof Throwable error ? error : null;
   }
 
   // A callable
@@ -136,26 +209,58 @@ final class AsyncAnswer
   @Override
   public <T> void beforeConcurrentHandling(NativeWebRequest request, Callable<T> task) {
     if (resumed) {
-      CallableExecutor.install(manager, this::restoreTimeout, false);
+      CallableExecutor.install(
+          manager,
+          job -> {
+            restoreTimeout();
+            return job;
+          },
+          () -> true);
     } else {
       callable = task;
-      CallableExecutor.install(manager, this::start, exchange.enforces());
+      CallableExecutor.install(
+          manager,
+          job -> {
+            start();
+            return () -> runInScope(job);
+          },
+          this::springMayInterrupt);
     }
+  }
+
+  /** With no budget, what Spring would interrupt when a connection fails is still interrupted. */
+  private boolean springMayInterrupt() {
+    return !exchange.enforces()
+        || !(exchange.route.isGuarded() || requireNonNull(exchange.scope()).lost());
+  }
+
+  /** The job is Spring's: it calls {@code preProcess}, the callable and {@code postProcess}. */
+  private void runInScope(Runnable job) {
+    RequestScope request = requireNonNull(exchange.scope());
+    if (request.lost() || workTaken.getAndSet(true)) {
+      job.run();
+      return;
+    }
+    request
+        .adapter()
+        .workUntilLeft(
+            leave -> {
+              entered = leave;
+              try {
+                job.run();
+              } finally {
+                request.release(); // in case an interceptor failed, and postProcess was skipped
+              }
+              return true;
+            });
   }
 
   @Override
   public <T> void preProcess(NativeWebRequest ignored, Callable<T> task) {
-    if (task != callable) {
-      return;
+    if (task == callable && entered == null) {
+      answer(requireNonNull(exchange.scope()));
+      throw exchange.timeout();
     }
-    RequestScope request = requireNonNull(exchange.scope());
-    workTaken.set(true); // first, so that a stop either sees this or is seen here
-    if (request.lost()) {
-      request.release();
-      answer(request);
-      throw request.stop();
-    }
-    entered = request.scope.enter();
   }
 
   @Override
@@ -163,19 +268,19 @@ final class AsyncAnswer
     if (task != callable || entered == null) {
       return;
     }
-    entered.close();
-    entered = null;
     RequestScope request = requireNonNull(exchange.scope());
+    entered.close();
     exchange.unwatch();
-    if (!request.finish(result)) {
+    if (!request.finish(errorIn(result))) {
+      request.drop(result);
       answer(request); // first, or the interrupted callable's own error could beat it
-      throw request.stop();
+      throw exchange.timeout();
     }
   }
 
   @Override
   public <T> Object handleTimeout(NativeWebRequest ignored, Callable<T> task) {
-    return answerer == Thread.currentThread() ? stop() : RESULT_NONE;
+    return answerer == Thread.currentThread() ? exchange.timeout() : RESULT_NONE;
   }
 
   // A deferred result: also a future, an emitter or a reactive type
@@ -198,9 +303,9 @@ final class AsyncAnswer
     }
     RequestScope request = requireNonNull(exchange.scope());
     exchange.unwatch();
-
-    if (!request.finish(result)) {
-      throw request.stop();
+    if (!request.finish(errorIn(result))) {
+      request.drop(result);
+      throw exchange.timeout();
     }
   }
 
@@ -209,7 +314,7 @@ final class AsyncAnswer
     if (answerer != Thread.currentThread()) {
       return true;
     }
-    result.setErrorResult(stop());
+    result.setErrorResult(exchange.timeout());
     return false;
   }
 
@@ -221,7 +326,7 @@ final class AsyncAnswer
     AsyncContext started = exchange.request.getAsyncContext();
     long timeout = started.getTimeout();
     exchange.adopt(timeout);
-    if (exchange.enforces() && (budgeted || timeout > 0)) {
+    if (exchange.enforces() && (exchange.route.budgeted() || timeout > 0)) {
       started.setTimeout(NEVER_MILLIS);
     }
     context = started;
@@ -235,37 +340,48 @@ final class AsyncAnswer
     }
   }
 
-  private RequestStoppedException stop() {
-    return requireNonNull(exchange.scope()).stop();
-  }
-
   private void onStop(RequestScope request) {
     if (!request.lost()) {
       return;
     }
     try {
       answer(request);
+      abandonValue(request);
     } finally {
       releaseWork();
-      if (stage != null) {
-        cancel(stage.toCompletableFuture(), request.scope);
-      }
     }
   }
 
-  private void cancel(CompletableFuture<?> future, CurfewScope scope) {
-    if (future.isDone()) {
-      return;
-    }
-    if (!future.cancel(true)) {
-      Registration running = scope.hold();
-      future.whenComplete(
-          (value, error) -> {
-            exchange.support.lateResults().add(value);
-            running.close();
-          });
-    } else if (!(future instanceof Task)) {
-      scope.unconfirmed("the handler's future was cancelled; its work may run on");
+  /**
+   * The stop has reached all that the scope owns. A future is never cancelled, since other requests
+   * may be waiting for it, so the scope can only say when it did not see the work end.
+   */
+  private void abandonValue(RequestScope request) {
+    Object body = Style.bodyOf(value);
+    CurfewScope scope = request.scope();
+    if (callable != null) {
+      if (!workTaken.getAndSet(true)) {
+        if (body instanceof StreamingResponseBody && exchange.route.isGuarded()) {
+          request.drop(body);
+        }
+        request.release();
+      }
+    } else if (body instanceof CompletionStage<?> stage) {
+      if (!OwnTasks.isOwnedBy(scope, stage)) {
+        // Asked last of all, since the future may follow from the scope's own tasks.
+        scope.own(
+            () -> {
+              if (!futureEnded) {
+                request
+                    .adapter()
+                    .unconfirmed("the handler's future is not Curfew's; its work may run on");
+              }
+            });
+      }
+    } else if (isReactive()) {
+      request.adapter().unconfirmed("the handler's publisher was cancelled; its work may run on");
+    } else if (!producerIsSeen) {
+      request.adapter().unconfirmed("what was to give the handler's result is not Curfew's work");
     }
   }
 
@@ -280,7 +396,7 @@ final class AsyncAnswer
       exchange.unwatch();
       exchange.gate.letThrough(this::tellSpring);
     } catch (IOException | IllegalStateException e) {
-      Log.LOGGER.log(Level.DEBUG, () -> "The container had finished with " + request.scope, e);
+      Log.LOGGER.log(Level.DEBUG, () -> "The container had finished with " + request.scope(), e);
     } finally {
       answerer = null;
       answered.complete(true);
@@ -290,7 +406,10 @@ final class AsyncAnswer
   private void tellSpring() throws IOException {
     AsyncContext started = requireNonNull(context);
     AsyncListener spring = (AsyncListener) webRequest;
-    if (exchange.stoppedByClient()) {
+    // Spring alone would never learn that a silent client had gone, and would time the request out.
+    // So that is where a Mono is cancelled, and where applications forget a DeferredResult. Only an
+    // emitter expects an error, since its writes fail.
+    if (exchange.stoppedByClient() && Style.bodyOf(value) instanceof ResponseBodyEmitter) {
       Throwable gone = new AsyncRequestNotUsableException("The client disconnected");
       spring.onError(new AsyncEvent(started, gone));
     } else {
@@ -300,7 +419,7 @@ final class AsyncAnswer
     DeferredResult<?> result = deferred;
     if (result != null) {
       if (!result.isSetOrExpired()) {
-        result.setErrorResult(stop());
+        result.setErrorResult(exchange.timeout());
       }
     } else if (!manager.hasConcurrentResult() && !resumed) {
       started.complete();

@@ -6,15 +6,17 @@ import dev.curfew.spring.internal.Internals;
 import java.lang.reflect.Field;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
 import org.springframework.core.task.AsyncTaskExecutor;
 import org.springframework.web.context.request.async.WebAsyncManager;
 
 /**
  * Stands in for the executor of one request's callable.
  *
- * <p>On a timeout Spring interrupts the callable through its future. That would get past the core's
- * handshake, and land in a rollback or a commit. So the future that Spring is given can only take
- * the callable out of the queue, and the scope does the interrupting.
+ * <p>On a timeout Spring interrupts the callable through its future, even in the middle of a
+ * rollback or a commit. So the future that Spring is given can be limited to taking the callable
+ * out of the queue, and the scope then does the interrupting.
  */
 final class CallableExecutor implements AsyncTaskExecutor {
   /** It has a setter, but no getter. */
@@ -22,19 +24,32 @@ final class CallableExecutor implements AsyncTaskExecutor {
 
   private final AsyncTaskExecutor executor;
   private final WebAsyncManager manager;
-  private final Runnable beforeSubmit;
-  private final boolean scopeInterrupts;
+  private final UnaryOperator<Runnable> prepare;
+  private final BooleanSupplier springMayInterrupt;
 
   private CallableExecutor(
-      WebAsyncManager manager, Runnable beforeSubmit, boolean scopeInterrupts) {
+      WebAsyncManager manager,
+      UnaryOperator<Runnable> prepare,
+      BooleanSupplier springMayInterrupt) {
     this.executor = (AsyncTaskExecutor) requireNonNull(Internals.read(EXECUTOR, manager));
     this.manager = manager;
-    this.beforeSubmit = beforeSubmit;
-    this.scopeInterrupts = scopeInterrupts;
+    this.prepare = prepare;
+    this.springMayInterrupt = springMayInterrupt;
   }
 
-  static void install(WebAsyncManager manager, Runnable beforeSubmit, boolean scopeInterrupts) {
-    manager.setTaskExecutor(new CallableExecutor(manager, beforeSubmit, scopeInterrupts));
+  /** Initializes this class, which fails on a version of Spring that lacks the field. */
+  static void check() {}
+
+  /**
+   * Takes the manager's next callable.
+   *
+   * @param prepare is called once async handling has begun, and gives the job to submit
+   */
+  static void install(
+      WebAsyncManager manager,
+      UnaryOperator<Runnable> prepare,
+      BooleanSupplier springMayInterrupt) {
+    manager.setTaskExecutor(new CallableExecutor(manager, prepare, springMayInterrupt));
   }
 
   @Override
@@ -45,15 +60,11 @@ final class CallableExecutor implements AsyncTaskExecutor {
   @Override
   public Future<?> submit(Runnable job) {
     manager.setTaskExecutor(executor);
-    beforeSubmit.run();
-    Future<?> future = executor.submit(job);
-    if (!scopeInterrupts) {
-      return future;
-    }
+    Future<?> future = executor.submit(prepare.apply(job));
     return new CompletableFuture<>() {
       @Override
       public boolean cancel(boolean mayInterruptIfRunning) {
-        return future.cancel(false);
+        return future.cancel(mayInterruptIfRunning && springMayInterrupt.getAsBoolean());
       }
     };
   }

@@ -8,14 +8,17 @@ import dev.curfew.spring.LateResults;
 import dev.curfew.spring.budgets.Budgets;
 import dev.curfew.spring.container.DisconnectWatcher;
 import java.util.List;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.core.Ordered;
 import org.springframework.web.servlet.DispatcherServlet;
 import org.springframework.web.servlet.HandlerExceptionResolver;
+import org.springframework.web.servlet.config.annotation.InterceptorRegistry;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 import org.springframework.web.servlet.mvc.support.DefaultHandlerExceptionResolver;
 
@@ -39,20 +42,49 @@ public final class CurfewWebAutoConfiguration {
   }
 
   @Bean
-  BudgetHandlerAdapter curfewHandlerAdapter(
-      CurfewProperties properties,
-      CurfewRuntime runtime,
-      Budgets budgets,
-      DisconnectWatcher watcher,
-      LateResults lateResults,
-      HandlerAdapters adapters) {
-    return new BudgetHandlerAdapter(
-        new WebSupport(properties.web(), runtime, watcher, lateResults), budgets, adapters);
+  RouteBudgets curfewRouteBudgets(
+      CurfewProperties properties, ApplicationContext context, Coverage coverage) {
+    return new RouteBudgets(properties.web().routes(), context, coverage);
   }
 
   @Bean
-  WebMvcConfigurer curfewWebMvcConfigurer(CurfewProperties properties) {
+  Routes curfewRoutes(
+      CurfewProperties properties, RouteBudgets overrides, Budgets budgets, CurfewRuntime runtime) {
+    return new Routes(properties.web(), overrides, budgets, runtime);
+  }
+
+  @Bean
+  WebSupport curfewWebSupport(
+      CurfewProperties properties,
+      CurfewRuntime runtime,
+      DisconnectWatcher watcher,
+      LateResults lateResults) {
+    CurfewProperties.Web settings = properties.web();
+    Timeouts timeouts = new Timeouts(settings.timeoutStatus());
+    return new WebSupport(settings, runtime, watcher, lateResults, timeouts, new TimeoutLog());
+  }
+
+  @Bean
+  BudgetHandlerAdapter curfewHandlerAdapter(
+      WebSupport support, Routes routes, HandlerAdapters adapters) {
+    CallableExecutor.check();
+    return new BudgetHandlerAdapter(support, routes, adapters);
+  }
+
+  /**
+   * Its beans are looked up late. They need the runtime's listeners, which may need Spring MVC's
+   * own beans, which need this one.
+   */
+  @Bean
+  WebMvcConfigurer curfewWebMvcConfigurer(
+      ObjectProvider<Routes> routes, ObjectProvider<WebSupport> support) {
     return new WebMvcConfigurer() {
+      @Override
+      public void addInterceptors(InterceptorRegistry registry) {
+        // The first to be called before the handler is the last to be called after it.
+        registry.addInterceptor(new BudgetedViews()).order(Ordered.HIGHEST_PRECEDENCE);
+      }
+
       // After the application's handlers, and before Spring's fallback.
       @Override
       public void extendHandlerExceptionResolvers(List<HandlerExceptionResolver> resolvers) {
@@ -61,7 +93,7 @@ public final class CurfewWebAutoConfiguration {
             && !(resolvers.get(place) instanceof DefaultHandlerExceptionResolver)) {
           place++;
         }
-        resolvers.add(place, new ProblemResolver(properties.web().timeoutStatus()));
+        resolvers.add(place, new ProblemResolver(routes::getObject, support::getObject));
       }
     };
   }

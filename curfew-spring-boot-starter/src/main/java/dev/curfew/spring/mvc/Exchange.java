@@ -3,9 +3,12 @@ package dev.curfew.spring.mvc;
 import static java.util.Objects.requireNonNull;
 
 import dev.curfew.Curfew;
-import dev.curfew.CurfewScope;
 import dev.curfew.Registration;
+import dev.curfew.Work;
 import dev.curfew.http.DeadlineHeaders;
+import dev.curfew.spring.CallerLeft;
+import dev.curfew.spring.RequestStoppedException;
+import dev.curfew.spring.RequestStoppedException.Write;
 import dev.curfew.spring.container.ClientConnection;
 import dev.curfew.spring.container.DisconnectWatcher;
 import jakarta.servlet.DispatcherType;
@@ -16,54 +19,72 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.MethodParameter;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.core.io.Resource;
+import org.springframework.core.io.support.ResourceRegion;
 import org.springframework.http.HttpEntity;
+import org.springframework.http.HttpHeaders;
+import org.springframework.web.bind.annotation.ResponseBody;
 import org.springframework.web.context.request.NativeWebRequest;
+import org.springframework.web.context.request.RequestAttributes;
+import org.springframework.web.context.request.RequestContextHolder;
 import org.springframework.web.context.request.ServletWebRequest;
+import org.springframework.web.context.request.async.AsyncRequestTimeoutException;
 import org.springframework.web.context.request.async.WebAsyncUtils;
 import org.springframework.web.servlet.HandlerAdapter;
 import org.springframework.web.servlet.ModelAndView;
 import org.springframework.web.servlet.function.HandlerFunction;
 import org.springframework.web.servlet.function.ServerResponse;
-import org.springframework.web.servlet.mvc.method.annotation.ResponseBodyEmitter;
-import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
 
 /**
- * One budgeted request, from the call of its handler to its answer.
+ * One request that has a {@link Route}, from the call of its handler to its answer.
  *
- * <p>The container's thread works for the scope while the handler runs, and leaves it, and so has
- * no interrupt left, before the return value is written. An async value hands the request over to
- * an {@link AsyncAnswer}, and it comes back through {@link #resume}.
+ * <p>The container's thread works for the scope while the handler runs. What follows depends on the
+ * handler's value:
+ *
+ * <ul>
+ *   <li>A body is written through an {@link AnswerGate}, which leaves the scope before the thread
+ *       can have to wait for the client.
+ *   <li>A view comes back through {@link #render}, and is written in the same way.
+ *   <li>An async value is handed to an {@link AsyncAnswer}, and comes back through {@link #resume}.
+ * </ul>
  */
 final class Exchange {
-  /** Spring's handling of a return value. */
-  interface Handling {
-    void run(NativeWebRequest request) throws Exception;
+  /** Spring's own handling of a return value. */
+  interface ValueWriter {
+    void write(@Nullable Object value, NativeWebRequest to) throws Exception;
+  }
+
+  /** A view with its model. */
+  interface ViewWriter {
+    void write(HttpServletResponse to) throws Exception;
   }
 
   private static final String ATTRIBUTE = Exchange.class.getName();
 
-  /** For access logs and metrics, as in nginx. No client reads it. */
-  private static final int CLIENT_CLOSED_REQUEST = 499;
-
   final WebSupport support;
+  final Route route;
   final HttpServletRequest request;
   final WriteGate gate;
   private final HttpServletResponse response;
-  private final Route route;
   private final DispatcherType dispatch;
   private final ClientConnection connection;
-  private final boolean callerMayStop;
 
   private volatile @Nullable RequestScope scope;
   private volatile boolean clientGone;
   private volatile DisconnectWatcher.@Nullable Watch watch;
+  private volatile @Nullable AsyncAnswer async;
 
-  // Used by the thread that calls the handler, until it returns.
+  // Used only by the container's thread that calls the handler.
   private @Nullable Registration entered;
   private @Nullable GuardedResponse guard;
   private boolean returned;
+  private boolean returnedInTime;
+  private boolean awaitsView;
 
-  private volatile @Nullable AsyncAnswer async;
+  /** Whether the handler's own answer is being sent, so that a stop no longer matters. */
+  private boolean sending;
 
   Exchange(
       Route route, WebSupport support, HttpServletRequest request, HttpServletResponse response) {
@@ -73,141 +94,268 @@ final class Exchange {
     this.response = response;
     this.dispatch = request.getDispatcherType();
     this.connection = ClientConnection.of(request);
-    this.callerMayStop = route.callerMayStop(request);
     this.gate = new WriteGate(this, response, connection);
   }
 
+  static @Nullable Exchange of(HttpServletRequest request) {
+    return request.getAttribute(ATTRIBUTE) instanceof Exchange exchange ? exchange : null;
+  }
+
   /** The exchange whose handler is running, unless this is a forward or include from inside it. */
-  static @Nullable Exchange of(NativeWebRequest webRequest) {
+  static @Nullable Exchange running(NativeWebRequest webRequest) {
     HttpServletRequest request = webRequest.getNativeRequest(HttpServletRequest.class);
-    return request != null
-            && request.getAttribute(ATTRIBUTE) instanceof Exchange exchange
-            && exchange.dispatch == request.getDispatcherType()
+    Exchange exchange = request == null ? null : of(request);
+    return exchange != null
+            && exchange.dispatch == requireNonNull(request).getDispatcherType()
             && !exchange.returned
         ? exchange
         : null;
   }
 
+  // The first dispatch
+
   @Nullable ModelAndView handle(HandlerAdapter adapter, Object handler) throws Exception {
-    Object outer = dispatch == DispatcherType.FORWARD ? request.getAttribute(ATTRIBUTE) : null;
+    Exchange outer = dispatch == DispatcherType.FORWARD ? of(request) : null;
     request.setAttribute(ATTRIBUTE, this);
     try {
-      // Spring has yet to start a task, so its scope can wait until its timeout is known.
-      if (route.budgeted || route.style == Style.PRODUCER) {
-        enter(open(route.curfew(request)).scope);
-      }
-      if (route.budgeted) {
-        watch();
-      }
-      ModelAndView view = adapter.handle(request, response, hooked(handler));
-      if (!returned) {
-        returned(null);
-      }
-      return view;
+      return callHandler(adapter, handler);
     } catch (Throwable error) {
       if (async != null && requireNonNull(async).hasStarted()) {
         throw error;
       }
       async = null;
-      if (!finish(error)) {
-        return cutShort(requireNonNull(scope).stop(), response);
+      Exception timeout = fail(error);
+      if (timeout == null) {
+        throw error;
       }
-      if (error instanceof Exception exception && ProblemResolver.isUnavailable(error)) {
-        return cutShort(exception, response);
-      }
-      throw error;
+      return cutShort(timeout, response);
     } finally {
       AsyncAnswer started = async;
       if (started != null) {
         started.afterHandler();
-      } else if (outer != null) {
+      } else if (outer != null && !outer.returned) {
         request.setAttribute(ATTRIBUTE, outer);
       }
     }
   }
 
-  /** The dispatch that writes an async result. */
-  static @Nullable ModelAndView resume(
-      HandlerAdapter adapter,
-      HttpServletRequest request,
-      HttpServletResponse response,
-      Object handler)
+  private @Nullable ModelAndView callHandler(HandlerAdapter adapter, Object handler)
       throws Exception {
-    if (!(request.getAttribute(ATTRIBUTE) instanceof Exchange exchange) || exchange.async == null) {
-      return adapter.handle(request, response, handler);
+    Work<@Nullable ModelAndView, Exception> call =
+        () -> adapter.handle(request, response, hooked(handler));
+    ModelAndView view = route.opensScopeLate() ? call.run() : inScope(open(route.curfew()), call);
+    if (!returned) {
+      returned(null);
     }
-    requireNonNull(exchange.async).resumed();
-    RequestScope scope = exchange.scope;
-    if (scope != null && scope.lost()) {
-      exchange.gate.awaitWrites();
-      if (exchange.nobodyListens()) {
-        WebAsyncUtils.getAsyncManager(request).clearConcurrentResult();
-        return exchange.cutShort(scope.stop(), response);
+    if (async == null) {
+      RequestAttributes attributes = RequestContextHolder.getRequestAttributes();
+      if (view != null && returnedInTime && !sending && attributes != null) {
+        awaitsView = true;
+        // In case the view is never rendered, as when an interceptor fails.
+        attributes.registerDestructionCallback(
+            ATTRIBUTE + dispatch, this::close, RequestAttributes.SCOPE_REQUEST);
+      } else {
+        startSending(null);
       }
     }
-    try {
-      return adapter.handle(request, response, handler);
-    } catch (Exception error) {
-      if (ProblemResolver.isUnavailable(error)) {
-        return exchange.cutShort(error, response);
-      }
-      throw error;
-    }
+    return view;
   }
 
-  /**
-   * The handler has returned.
-   *
-   * @return true if the result is still to come, and {@link #startAsync} must follow
-   * @throws RequestStoppedException if the value is too late
-   */
-  boolean returned(@Nullable Object value) {
-    if (Style.ofValue(value) != Style.BLOCKING) {
-      leave();
-      return true;
-    }
-    // Not a Throwable, which a handler may return as a body.
-    if (!finish(value instanceof Throwable ? null : value)) {
-      throw requireNonNull(scope).stop();
-    }
-    return false;
-  }
-
-  void startAsync(@Nullable Object value, NativeWebRequest webRequest, Handling handling)
+  /** The handler has returned this value, which Spring is about to handle. */
+  void handleValue(
+      @Nullable Object value, MethodParameter type, NativeWebRequest webRequest, ValueWriter spring)
       throws Exception {
-    prepareAsync(value);
-    Object body = value instanceof HttpEntity<?> entity ? entity.getBody() : value;
-    boolean streams = body instanceof StreamingResponseBody || body instanceof ResponseBodyEmitter;
-    gate.dropRefusedWrites(() -> handling.run(streams ? guarded(webRequest) : webRequest));
+    returned(value);
+    AsyncAnswer started = async;
+    if (started != null) {
+      Object handed = started.valueForSpring();
+      boolean streams = route.isGuarded() && Style.streams(value);
+      gate.dropRefusedWrites(
+          () -> spring.write(handed, streams ? guarded(webRequest) : webRequest));
+      return;
+    }
+    if (!route.budgeted() || isReadyToSend(value, type) || requireNonNull(scope).lost()) {
+      startSending(value);
+      spring.write(value, webRequest);
+    } else {
+      returnedInTime = true;
+      spring.write(value, new ServletWebRequest(request, gated(responseOf(webRequest))));
+    }
   }
 
   /** The same request, with a response that refuses late work. */
   NativeWebRequest guarded(NativeWebRequest webRequest) {
+    if (!route.isGuarded()) {
+      return webRequest;
+    }
     if (guard == null) {
-      HttpServletResponse plain = webRequest.getNativeResponse(HttpServletResponse.class);
-      guard = new GuardedResponse(requireNonNull(plain), gate);
+      guard = new GuardedResponse(responseOf(webRequest), gate);
     }
     return new ServletWebRequest(request, guard);
   }
+
+  private void returned(@Nullable Object value) {
+    returned = true;
+    if (Style.ofValue(value) != Style.BLOCKING) {
+      async = new AsyncAnswer(this, value);
+      // A reactive type's work begins when Spring subscribes to it, which is still to come.
+      if (!route.budgeted() || !Style.isReactive(value)) {
+        leave();
+      }
+      return;
+    }
+    unwatch();
+  }
+
+  /** A functional endpoint has no return value handler to tell of its result. */
+  private Object hooked(Object handler) {
+    if (!(handler instanceof HandlerFunction<?> function)) {
+      return handler;
+    }
+    return (HandlerFunction<ServerResponse>)
+        serverRequest -> {
+          ServerResponse value = function.handle(serverRequest);
+          returned(value);
+          if (async == null) {
+            startSending(value);
+          }
+          return value;
+        };
+  }
+
+  // Writing a value or a view
+
+  /**
+   * Whether a value can hide no query. A download may open its source later, and must outlive the
+   * budget.
+   */
+  private static boolean isReadyToSend(@Nullable Object value, MethodParameter type) {
+    Object body = Style.bodyOf(value);
+    if (body instanceof CharSequence) { // or else it is the name of a view
+      return value instanceof HttpEntity
+          || AnnotatedElementUtils.hasAnnotation(type.getContainingClass(), ResponseBody.class)
+          || type.hasMethodAnnotation(ResponseBody.class);
+    }
+    return body instanceof byte[] || body instanceof Resource || body instanceof ResourceRegion;
+  }
+
+  private HttpServletResponse gated(HttpServletResponse plain) {
+    return new GuardedResponse(
+        plain, new AnswerGate(requireNonNull(scope), () -> startSending(null)));
+  }
+
+  /** Returns true, once, if the scope has been left open for the handler's view. */
+  boolean takeView() {
+    boolean awaited = awaitsView;
+    awaitsView = false;
+    return awaited;
+  }
+
+  /** No exception handler sees a view's errors, so a stop is answered here. */
+  void render(HttpServletResponse plain, ViewWriter view) throws Exception {
+    try {
+      inScope(
+          requireNonNull(scope),
+          () -> {
+            view.write(gated(plain));
+            return true;
+          });
+      startSending(null);
+    } catch (Throwable error) {
+      Exception timeout = fail(error);
+      if (timeout == null) {
+        throw error;
+      }
+      if (plain.isCommitted()) {
+        cutShort(timeout, plain);
+      } else if (timeout instanceof RequestStoppedException own) {
+        ProblemResolver.send(own, request, plain);
+      } else {
+        Throwable inner = requireNonNull(Timeouts.find(timeout));
+        ProblemResolver.send(support.timeouts().inHandler(inner, write()), request, plain);
+      }
+    }
+  }
+
+  /** Ends the scope of a request whose view will not be rendered in it. */
+  void close() {
+    finish(null);
+  }
+
+  /**
+   * Ends the scope before its answer goes out. If a stop has spoilt the answer, this drops the
+   * value and throws the stop.
+   */
+  private void startSending(@Nullable Object unwritten) {
+    if (!sending) {
+      if (!finish(null) && !hasUnspoiltAnswer(requireNonNull(scope))) {
+        requireNonNull(scope).drop(unwritten);
+        throw timeout();
+      }
+      sending = true;
+    }
+  }
+
+  /**
+   * A deadline that no work has noticed leaves the handler's answer whole. It is then sent if the
+   * handler returned in time, or if it committed a write, of which the client must learn.
+   */
+  private boolean hasUnspoiltAnswer(RequestScope stopped) {
+    return !stopped.wasCancelled()
+        && !gate.hasRefused()
+        && !stopped.adapter().stopReachedWork()
+        && (returnedInTime || write() == Write.COMMITTED);
+  }
+
+  // Async handling
 
   /**
    * Async handling has begun. Its timeout becomes the budget, or shortens the one that there is.
    *
    * @param timeout in milliseconds; zero or less for none
    */
-  RequestScope adopt(long timeout) {
+  void adopt(long timeout) {
     RequestScope open = scope;
     if (open == null) {
-      Curfew curfew = route.curfew(request);
-      open = open(timeout > 0 ? curfew.withBudget(Duration.ofMillis(timeout)) : curfew);
+      Curfew curfew = route.curfew();
+      open(timeout > 0 ? curfew.withBudget(Duration.ofMillis(timeout)) : curfew);
     } else if (timeout > 0 && enforces()) {
-      open.limit(timeout);
+      open.limit(Duration.ofMillis(timeout));
     }
-    if (timeout > 0 && !route.budgeted) {
-      watch();
-    }
-    return open;
   }
+
+  /** The dispatch that writes an async result. */
+  @Nullable ModelAndView resume(
+      HandlerAdapter adapter, HttpServletRequest again, HttpServletResponse current, Object handler)
+      throws Exception {
+    AsyncAnswer started = async;
+    if (started == null) {
+      return adapter.handle(again, current, handler);
+    }
+    started.resumed();
+    RequestScope open = scope;
+    if (open != null && open.lost() && route.isGuarded()) {
+      gate.awaitWrites();
+      // Spring ends a reactive stream in good order at a timeout, as if it were whole.
+      if (nobodyListens() || (route.budgeted() && started.isReactive())) {
+        WebAsyncUtils.getAsyncManager(again).clearConcurrentResult();
+        return cutShort(logged(timeout(), null), current);
+      }
+    }
+    try {
+      return adapter.handle(again, current, handler);
+    } catch (Exception error) {
+      if (error instanceof RequestStoppedException stop) {
+        logged(stop, null);
+      }
+      if (route.budgeted() && Timeouts.find(error) != null) {
+        return cutShort(error, current);
+      }
+      throw error;
+    }
+  }
+
+  // The scope
 
   @Nullable RequestScope scope() {
     return scope;
@@ -217,17 +365,105 @@ final class Exchange {
     return !support.runtime().isObserveOnly();
   }
 
-  /** Stops the work if this request's caller may. It does not block. Returns whether it may. */
-  boolean onClientGone() {
+  /** The one place where a request's scope is opened. Throws if the request may not start. */
+  private RequestScope open(Curfew routeCurfew) {
+    Curfew curfew = routeCurfew;
+    Duration waited = Duration.ZERO;
+    if (route.budgeted()) {
+      curfew = DeadlineHeaders.shorten(curfew, callersTime());
+    }
+    RequestScope opened;
+    try {
+      opened = RequestScope.open(curfew, waited, support);
+    } catch (RequestStoppedException refusal) {
+      response.setHeader(HttpHeaders.RETRY_AFTER, "1");
+      throw refusal;
+    }
+    scope = opened;
+    if (route.callerMayStop()) {
+      watch = support.watcher().watch(connection, this::onClientClosed);
+    }
+    return opened;
+  }
+
+  private Optional<Duration> callersTime() {
+    if (!route.callerMayStop() || !support.settings().readDeadlineHeaders()) {
+      return Optional.empty();
+    }
+    Duration floor = support.settings().minCallerBudget();
+    return DeadlineHeaders.readAll(
+            name ->
+                request.getHeader(name) == null ? null : Collections.list(request.getHeaders(name)))
+        .map(time -> time.compareTo(floor) < 0 ? floor : time);
+  }
+
+  private <T extends @Nullable Object> T inScope(RequestScope open, Work<T, Exception> work)
+      throws Exception {
+    return open.adapter()
+        .workUntilLeft(
+            thread -> {
+              Registration upload =
+                  route.budgeted() && !returned
+                      ? connection.failReadOnStop(open.scope())
+                      : () -> {};
+              entered =
+                  () -> {
+                    try (upload) {
+                      thread.close();
+                    }
+                  };
+              try {
+                return work.run();
+              } finally {
+                leave();
+              }
+            });
+  }
+
+  private void leave() {
+    Registration thread = entered;
+    entered = null;
+    if (thread != null) {
+      thread.close();
+    }
+  }
+
+  /** Ends a request that does not go async. Returns false if a stop came first. */
+  private boolean finish(@Nullable Throwable error) {
+    returned = true;
+    unwatch();
+    leave();
     RequestScope open = scope;
-    if (open == null || !callerMayStop || !enforces()) {
-      return false;
+    boolean inTime = open == null || open.finish(error);
+    // A handler that started async processing by hand goes on using its response.
+    if (guard != null && !(inTime && request.isAsyncStarted())) {
+      gate.closeToOtherThreads(inTime);
     }
-    if (!open.won()) {
+    return inTime;
+  }
+
+  /** Ends the scope with an error. Returns the timeout to answer with, or null if it was none. */
+  private @Nullable Exception fail(Throwable error) {
+    if (!sending && !finish(error)) {
+      return logged(timeout(), error);
+    }
+    if (error instanceof RequestStoppedException refusal && scope == null) {
+      return logged(refusal, null);
+    }
+    return route.budgeted() && error instanceof Exception inner && Timeouts.find(inner) != null
+        ? inner
+        : null;
+  }
+
+  // The client
+
+  /** Stops the work if this request's caller may. It does not block. */
+  void onClientGone() {
+    RequestScope open = scope;
+    if (open != null && route.callerMayStop() && enforces() && !open.won()) {
       clientGone = true;
-      open.scope.cancel("its client disconnected");
+      open.scope().cancel(CallerLeft.REASON);
     }
-    return true;
   }
 
   boolean stoppedByClient() {
@@ -242,27 +478,6 @@ final class Exchange {
     }
   }
 
-  private RequestScope open(Curfew curfew) {
-    boolean shortens = callerMayStop && support.settings().readDeadlineHeaders();
-    RequestScope opened =
-        RequestScope.open(
-            shortens ? DeadlineHeaders.shorten(curfew, callersTime()) : curfew, support);
-    scope = opened;
-    return opened;
-  }
-
-  private Optional<Duration> callersTime() {
-    return DeadlineHeaders.readAll(
-        name ->
-            request.getHeader(name) == null ? null : Collections.list(request.getHeaders(name)));
-  }
-
-  private void watch() {
-    if (callerMayStop) {
-      watch = support.watcher().watch(connection, this::onClientClosed);
-    }
-  }
-
   /** A client that has its whole answer has not given up: the handler may be tidying up. */
   private void onClientClosed() {
     if (!gate.hasSentEverything()) {
@@ -270,60 +485,40 @@ final class Exchange {
     }
   }
 
-  /** A functional endpoint has no return value handler to tell of its result. */
-  private Object hooked(Object handler) {
-    if (!(handler instanceof HandlerFunction<?> function)) {
-      return handler;
-    }
-    return (HandlerFunction<ServerResponse>)
-        serverRequest -> {
-          ServerResponse value = function.handle(serverRequest);
-          if (returned(value)) {
-            prepareAsync(value);
-          }
-          return value;
-        };
-  }
-
-  private void prepareAsync(@Nullable Object value) {
-    async = new AsyncAnswer(this, value, route.budgeted);
-  }
-
   private boolean nobodyListens() {
     AsyncAnswer started = async;
     return stoppedByClient() || (started != null && started.connectionFailed());
   }
 
-  private void enter(CurfewScope opened) {
-    Registration upload = connection.failReadOnStop(opened);
-    Registration thread = opened.enter();
-    entered =
-        () -> {
-          try (upload) {
-            thread.close();
-          }
-        };
+  // Answering a stop
+
+  /** The stop, for exception handlers. With no budget it is Spring's own, and so is its status. */
+  AsyncRequestTimeoutException timeout() {
+    Timeouts timeouts = support.timeouts();
+    return route.budgeted() || timeouts.hasOwnStatus()
+        ? timeouts.inHandler(requireNonNull(scope).stop(), write())
+        : new AsyncRequestTimeoutException();
   }
 
-  private void leave() {
-    returned = true;
-    if (entered != null) {
-      entered.close();
-      entered = null;
-    }
-  }
-
-  /** Ends a request that does not go async. Returns false if a stop came first. */
-  private boolean finish(@Nullable Object result) {
-    unwatch();
-    leave();
+  /** What is known of the writes. Nothing is, of those that were made outside the scope. */
+  Write write() {
     RequestScope open = scope;
-    boolean inTime = open == null || open.finish(result);
-    // A handler that started async processing by hand goes on using its response.
-    if (guard != null && !(inTime && request.isAsyncStarted())) {
-      gate.closeToOtherThreads(inTime);
+    Write seen = open == null ? Write.UNKNOWN : Timeouts.writeOf(open.scope().report().tags());
+    return seen == Write.NONE_SEEN && (sending || route.opensScopeLate()) ? Write.UNKNOWN : seen;
+  }
+
+  private Exception logged(AsyncRequestTimeoutException timeout, @Nullable Throwable ofTheWork) {
+    AsyncAnswer started = async;
+    if (timeout instanceof RequestStoppedException answer && !stoppedByClient()) {
+      support
+          .log()
+          .add(
+              request,
+              answer,
+              () ->
+                  started != null ? started.awaited() : TimeoutLog.failedCall(request, ofTheWork));
     }
-    return inTime;
+    return timeout;
   }
 
   /** Throws the error for the exception handlers, or aborts if nobody can be told any more. */
@@ -335,7 +530,7 @@ final class Exchange {
     }
     if (committed || nobodyListens()) {
       if (!committed) {
-        current.setStatus(CLIENT_CLOSED_REQUEST);
+        current.setStatus(Responses.CLIENT_CLOSED_REQUEST);
       }
       if (connection.abort()) {
         return null;
@@ -343,5 +538,9 @@ final class Exchange {
     }
     // Spring would swallow a timeout that comes too late to tell. This reaches the container.
     throw committed ? new IOException("The response was cut short") : error;
+  }
+
+  private static HttpServletResponse responseOf(NativeWebRequest webRequest) {
+    return requireNonNull(webRequest.getNativeResponse(HttpServletResponse.class));
   }
 }

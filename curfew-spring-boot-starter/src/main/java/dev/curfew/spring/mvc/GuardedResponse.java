@@ -20,14 +20,11 @@ import org.springframework.util.ReflectionUtils;
 
 /** The response as a request's work sees it: whatever would change it goes through the gate. */
 final class GuardedResponse extends HttpServletResponseWrapper {
-  /** The most that one character takes in UTF-8. */
-  private static final long BYTES_PER_CHAR = 3;
-
-  private final WriteGate gate;
+  private final ResponseGate gate;
   private final ServletOutputStream stream = new GuardedStream();
-  private final PrintWriter writer = new GuardedPrinter();
+  private @Nullable PrintWriter writer;
 
-  GuardedResponse(HttpServletResponse response, WriteGate gate) {
+  GuardedResponse(HttpServletResponse response, ResponseGate gate) {
     super(response);
     this.gate = gate;
   }
@@ -41,12 +38,15 @@ final class GuardedResponse extends HttpServletResponseWrapper {
   @Override
   public PrintWriter getWriter() throws IOException {
     gate.write(0, super::getWriter);
+    if (writer == null) {
+      writer = new GuardedPrinter(); // it has no buffer, so a second one does no harm
+    }
     return writer;
   }
 
   @Override
   public void flushBuffer() throws IOException {
-    gate.write(0, super::flushBuffer);
+    gate.flush(super::flushBuffer);
   }
 
   @Override
@@ -198,7 +198,7 @@ final class GuardedResponse extends HttpServletResponseWrapper {
 
     @Override
     public void flush() throws IOException {
-      gate.write(0, () -> target().flush());
+      gate.flush(() -> target().flush());
     }
 
     @Override
@@ -238,8 +238,7 @@ final class GuardedResponse extends HttpServletResponseWrapper {
     @Override
     public boolean checkError() {
       try {
-        gate.write(
-            0,
+        gate.flush(
             () -> {
               if (getResponse().getWriter().checkError()) {
                 setError();
@@ -255,13 +254,12 @@ final class GuardedResponse extends HttpServletResponseWrapper {
   private final class GuardedWriter extends Writer {
     @Override
     public void write(char[] text, int offset, int length) throws IOException {
-      gate.write(
-          length * BYTES_PER_CHAR, () -> getResponse().getWriter().write(text, offset, length));
+      gate.print(length, () -> getResponse().getWriter().write(text, offset, length));
     }
 
     @Override
     public void flush() throws IOException {
-      gate.write(0, () -> getResponse().getWriter().flush());
+      gate.flush(() -> getResponse().getWriter().flush());
     }
 
     @Override

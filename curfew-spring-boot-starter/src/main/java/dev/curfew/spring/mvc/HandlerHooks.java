@@ -104,13 +104,15 @@ final class HandlerHooks {
         ModelAndViewContainer container,
         NativeWebRequest request)
         throws Exception {
-      Exchange exchange = Exchange.of(request);
-      boolean async = exchange != null && exchange.returned(value);
-      if (exchange == null || !async) {
+      Exchange exchange = Exchange.running(request);
+      if (exchange == null) {
         rest().handleReturnValue(value, type, container, request);
       } else {
-        exchange.startAsync(
-            value, request, to -> rest().handleReturnValue(value, type, container, to));
+        exchange.handleValue(
+            value,
+            type,
+            request,
+            (handed, to) -> rest().handleReturnValue(handed, type, container, to));
       }
     }
   }
@@ -123,7 +125,7 @@ final class HandlerHooks {
         NativeWebRequest request,
         @Nullable WebDataBinderFactory binders)
         throws Exception {
-      Exchange exchange = Exchange.of(request);
+      Exchange exchange = Exchange.running(request);
       return super.resolveArgument(
           parameter, container, exchange == null ? request : exchange.guarded(request), binders);
     }

@@ -2,129 +2,111 @@ package dev.curfew.spring.mvc;
 
 import dev.curfew.Curfew;
 import dev.curfew.CurfewScope;
-import dev.curfew.Task;
 import dev.curfew.Verdict;
+import dev.curfew.spi.AdapterScope;
+import dev.curfew.spi.Operation;
 import dev.curfew.spring.RequestStoppedException;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
+import java.time.Duration;
+import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
+import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
 
 /**
- * A request's scope, which spans threads and callbacks. Its work is a future that {@link #finish}
- * completes, so the core alone decides between the result and a stop.
+ * A request's scope, which spans threads and callbacks. The core alone decides between the result
+ * and a stop. The scope does not end before {@link #finish} or {@link #release}, even after a stop.
  */
 final class RequestScope {
-  final CurfewScope scope;
-  private final Task<?> task;
-  private final CompletableFuture<@Nullable Object> work;
+  private final Operation operation;
+  private final AdapterScope adapter;
   private final WebSupport support;
 
-  private RequestScope(Task<?> task, CompletableFuture<@Nullable Object> work, WebSupport support) {
-    this.scope = task.scope();
-    this.task = task;
-    this.work = work;
+  private RequestScope(Operation operation, WebSupport support) {
+    this.operation = operation;
+    this.adapter = AdapterScope.of(operation.scope());
     this.support = support;
   }
 
   /**
    * Opens the scope, after waiting for its bulkhead if it has one.
    *
+   * @param waited how much of the budget has been spent already
    * @throws RequestStoppedException if it was refused, or its time was spent before it began
    */
-  static RequestScope open(Curfew curfew, WebSupport support) {
-    CompletableFuture<@Nullable Object> work = new Uncancellable();
-    CompletableFuture<Boolean> started = new CompletableFuture<>();
-    Task<?> task =
-        curfew.<@Nullable Object>callAsync(
-            () -> {
-              started.complete(true);
-              return work;
-            });
-    RequestScope request = new RequestScope(task, work, support);
-    if (!started.isDone()) {
-
-      CompletableFuture.anyOf(started, request.answered()).join();
+  static RequestScope open(Curfew curfew, Duration waited, WebSupport support) {
+    RequestScope request;
+    try {
+      request = new RequestScope(Operation.open(curfew, waited), support);
+    } catch (RejectedExecutionException refusal) {
+      throw support.timeouts().beforeHandler(refusal);
     }
-    if (!started.isDone()) {
-      work.complete(null); // a stop may have overtaken the start on another thread
-      throw request.stop();
+    if (!request.operation.started()) {
+      request.release();
+      throw support.timeouts().beforeHandler(request.stop());
     }
     return request;
   }
 
-  /**
-   * Offers the work's result, which may be a {@link Throwable}. Only the first offer is taken.
-   *
-   * @return false if a stop came first, so that the result must not be used
-   */
-  boolean finish(@Nullable Object result) {
-    if (result instanceof Throwable error) {
-      answered(); // Spring reports the failure, so the core need not
-      work.completeExceptionally(error);
-    } else {
-      work.complete(result);
-    }
-    if (!task.isDone() && scope.report().outcome() == Verdict.PENDING) {
-      answered().join(); // another thread is deciding: a rival result, or a start behind a bulkhead
-    }
-    if (!lost()) {
-      return true;
-    }
-    support.lateResults().add(result);
-    return false;
+  CurfewScope scope() {
+    return adapter.scope();
   }
 
-  /** Says that no work is left that could give a result. It never waits. */
+  AdapterScope adapter() {
+    return adapter;
+  }
+
+  /**
+   * Says that the work has a result, or has failed with this error. Only the first call counts.
+   *
+   * @return false if a stop came first
+   */
+  boolean finish(@Nullable Throwable error) {
+    return (error == null ? operation.succeed() : operation.fail(error)) || !lost();
+  }
+
+  /** Says that no work is left that could give a result. */
   void release() {
-    work.complete(null);
+    operation.succeed();
+  }
+
+  /** Counts a value that came too late, and frees what it holds. */
+  void drop(@Nullable Object value) {
+    support.lateResults().add(value);
+    if (Style.bodyOf(value) instanceof StreamingResponseBody) {
+      // It has to be run, and that is work for the stop to end, unlike a discard action.
+      adapter.work(
+          () -> {
+            DroppedValues.release(value);
+            return true;
+          });
+    } else if (!(value instanceof Throwable)) {
+      adapter.discard(value);
+    }
   }
 
   /** Whether a stop came before the result. A later one reaches only the children. */
   boolean lost() {
-    if (!scope.isStopped()) {
-      return false;
-    }
-    Verdict verdict = scope.report().outcome();
+    // Not isStopped(), which would count as the work having seen the stop.
+    Verdict verdict = scope().report().outcome();
     return verdict == Verdict.TIMED_OUT || verdict == Verdict.CANCELLED;
   }
 
   /** Whether the result came in time, so that the deadline no longer applies to the response. */
   boolean won() {
-    return work.isDone() && !lost();
-  }
-
-  /** Whether a result is the outcome beyond doubt, so that no stop will need an answer. */
-  boolean hasSucceeded() {
-    return task.isDone() && !task.isCompletedExceptionally();
+    Verdict verdict = scope().report().outcome();
+    return verdict == Verdict.SUCCESS || verdict == Verdict.FAILED;
   }
 
   boolean wasCancelled() {
-    return scope.isStopped() && scope.report().outcome() == Verdict.CANCELLED;
+    return scope().report().outcome() == Verdict.CANCELLED;
   }
 
   /** Stops the work after this long, unless its deadline comes first. */
-  void limit(long millis) {
-    task.orTimeout(millis, TimeUnit.MILLISECONDS);
+  void limit(Duration time) {
+    operation.limit(time);
   }
 
-  /** The stop or refusal, for exception handlers. */
-  RequestStoppedException stop() {
-    return new RequestStoppedException(
-        support.settings().timeoutStatus(), scope.report().error().orElseThrow());
-  }
-
-  /**
-   * Made on demand: a stage captures the thread's context, which a quick request need not pay for.
-   */
-  private CompletableFuture<?> answered() {
-    return task.handle((value, error) -> true);
-  }
-
-  /** Refusing the cancel keeps the scope open, and its end confirmed, until the work is over. */
-  private static final class Uncancellable extends CompletableFuture<@Nullable Object> {
-    @Override
-    public boolean cancel(boolean mayInterruptIfRunning) {
-      return false;
-    }
+  /** The stop of a request that has {@link #lost}. */
+  Throwable stop() {
+    return scope().report().error().orElseThrow();
   }
 }

@@ -9,7 +9,10 @@ import java.util.Set;
 
 /** Takes back what a handler had begun to answer. */
 final class Responses {
-  /** These describe the answer that never came. A 503 must not be cached as if it were that. */
+  /** For access logs and metrics, as in nginx. No client reads it. */
+  static final int CLIENT_CLOSED_REQUEST = 499;
+
+  /** These describe the answer that never came. A timeout must not be cached as if it were that. */
   private static final Set<String> OF_THE_BODY =
       Set.of(
           "cache-control",

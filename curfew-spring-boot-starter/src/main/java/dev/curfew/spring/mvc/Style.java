@@ -31,8 +31,30 @@ enum Style {
   }
 
   static Style ofValue(@Nullable Object value) {
-    Object body = value instanceof HttpEntity<?> entity ? entity.getBody() : value;
+    Object body = bodyOf(value);
     return body == null ? BLOCKING : of(body.getClass());
+  }
+
+  static @Nullable Object bodyOf(@Nullable Object value) {
+    return value instanceof HttpEntity<?> entity ? entity.getBody() : value;
+  }
+
+  /** Whether an async value is one that Spring subscribes to, such as a Mono or a Flux. */
+  static boolean isReactive(@Nullable Object value) {
+    Object body = bodyOf(value);
+    return body != null && !(body instanceof CompletionStage) && isReactiveType(body.getClass());
+  }
+
+  /** Whether an async value may write to the response as it goes. */
+  static boolean streams(@Nullable Object value) {
+    Object body = bodyOf(value);
+    return body instanceof StreamingResponseBody
+        || body instanceof ResponseBodyEmitter
+        || isReactive(body);
+  }
+
+  private static boolean isReactiveType(Class<?> type) {
+    return ReactiveAdapterRegistry.getSharedInstance().getAdapter(type) != null;
   }
 
   private static Style of(Class<?> type) {
@@ -53,7 +75,7 @@ enum Style {
                       CompletionStage.class,
                       ResponseBodyEmitter.class,
                       AsyncServerResponse.class)
-                  || ReactiveAdapterRegistry.getSharedInstance().getAdapter(type) != null;
+                  || isReactiveType(type);
           return producer ? PRODUCER : BLOCKING;
         }
       };

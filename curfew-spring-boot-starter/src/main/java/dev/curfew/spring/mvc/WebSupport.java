@@ -10,4 +10,6 @@ record WebSupport(
     CurfewProperties.Web settings,
     CurfewRuntime runtime,
     DisconnectWatcher watcher,
-    LateResults lateResults) {}
+    LateResults lateResults,
+    Timeouts timeouts,
+    TimeoutLog log) {}

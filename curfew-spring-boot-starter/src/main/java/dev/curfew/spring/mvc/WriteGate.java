@@ -13,14 +13,12 @@ import org.springframework.web.context.request.async.AsyncRequestNotUsableExcept
 
 /**
  * Decides whether the work may still touch its response. Once the request is stopped it may not,
- * and the answer waits for a write in flight, so the two never mix. Writes are made with Curfew's
- * interrupts held back, since Tomcat drops a response that is written with the flag set.
+ * and the answer waits for a write in flight, so the two never mix. A write is never interrupted: a
+ * stop ends one that is blocked through the container, and never waits for it.
  */
-final class WriteGate {
-  /** Something done to a response. */
-  interface Step<X extends Exception> {
-    void run() throws X;
-  }
+final class WriteGate implements ResponseGate {
+  /** The most that one character takes in UTF-8. */
+  private static final long BYTES_PER_CHAR = 3;
 
   private final Exchange exchange;
   private final HttpServletResponse response;
@@ -32,10 +30,12 @@ final class WriteGate {
   /** May write whatever has happened: it is giving the request's answer. */
   private volatile @Nullable Thread answerer;
 
+  /** Its refused writes throw nothing: see {@link #dropRefusedWrites}. */
   private volatile @Nullable Thread dropper;
 
   private final AtomicLong bytes = new AtomicLong();
   private volatile boolean ended;
+  private volatile boolean refused;
 
   WriteGate(Exchange exchange, HttpServletResponse response, ClientConnection connection) {
     this.exchange = exchange;
@@ -43,13 +43,8 @@ final class WriteGate {
     this.connection = connection;
   }
 
-  /**
-   * Does something that may send bytes.
-   *
-   * @param length how many bytes of the body that may be, at most
-   * @throws IOException if it is too late
-   */
-  void write(long length, Step<IOException> write) throws IOException {
+  @Override
+  public void write(long length, Step<IOException> write) throws IOException {
     writing.lock();
     try {
       if (isRefused()) {
@@ -64,8 +59,18 @@ final class WriteGate {
     }
   }
 
-  /** Does something that completes the response. */
-  void end(Step<IOException> last) throws IOException {
+  @Override
+  public void print(int length, Step<IOException> print) throws IOException {
+    write(length * BYTES_PER_CHAR, print);
+  }
+
+  @Override
+  public void flush(Step<IOException> flush) throws IOException {
+    write(0, flush);
+  }
+
+  @Override
+  public void end(Step<IOException> last) throws IOException {
     write(
         0,
         () -> {
@@ -74,11 +79,13 @@ final class WriteGate {
         });
   }
 
-  /** Changes the status or a header, unless it is too late. */
-  void change(Runnable change) {
+  @Override
+  public void change(Runnable change) {
     writing.lock();
     try {
-      if (!isRefused()) {
+      if (isRefused()) {
+        refused = true;
+      } else {
         change.run();
       }
     } finally {
@@ -86,12 +93,18 @@ final class WriteGate {
     }
   }
 
-  boolean isRefused() {
+  @Override
+  public boolean isRefused() {
     if (answerer == Thread.currentThread()) {
       return false;
     }
     RequestScope request = exchange.scope();
     return closed || (request != null && request.lost());
+  }
+
+  /** Whether anything that the work did to its response has been left out. */
+  boolean hasRefused() {
+    return refused;
   }
 
   /** Whether the client may have the whole response, though the work has not returned. */
@@ -112,7 +125,8 @@ final class WriteGate {
 
   /** Returns when no write is in flight. After a stop, none can begin. */
   void awaitWrites() {
-    change(() -> {});
+    writing.lock();
+    writing.unlock();
   }
 
   /** The handler is over. Its forks must not write into whatever the response is used for next. */
@@ -161,13 +175,15 @@ final class WriteGate {
       return;
     }
     try {
-      request.scope.cancellable(
-          this::unblock,
-          this::unblock,
-          () -> {
-            write.run();
-            return true;
-          });
+      request
+          .adapter()
+          .call(
+              this::unblock,
+              this::unblock,
+              () -> {
+                write.run();
+                return true;
+              });
     } catch (DeadlineExceededException | CancelledException stop) {
       refuse(stop);
     } catch (AsyncRequestNotUsableException e) {
@@ -176,7 +192,10 @@ final class WriteGate {
     }
   }
 
-  /** Only a committed response can be waiting for a slow client. Any other can still be a 503. */
+  /**
+   * Only a committed response can be waiting for a slow client. Any other can still tell of the
+   * timeout.
+   */
   private void unblock() {
     if (response.isCommitted()) {
       connection.failWrite();
@@ -184,6 +203,7 @@ final class WriteGate {
   }
 
   private void refuse(@Nullable Throwable stop) throws IOException {
+    refused = true;
     if (dropper != Thread.currentThread()) {
       IOException refusal = new AsyncRequestNotUsableException("The request is over");
       refusal.initCause(stop);

@@ -63,7 +63,7 @@ class OrderPageTest {
 
     service.advance(budget);
 
-    assertThat(page.join().statusCode()).isEqualTo(503);
+    assertThat(page.join().statusCode()).isEqualTo(504);
     service.assertWorkEndsBeforeTheStallDoes();
   }
 

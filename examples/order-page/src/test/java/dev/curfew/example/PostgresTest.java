@@ -23,7 +23,7 @@ class PostgresTest {
 
       service.advance(200);
 
-      assertThat(page.join().statusCode()).isEqualTo(503);
+      assertThat(page.join().statusCode()).isEqualTo(504);
       service.assertWorkEndsBeforeTheStallDoes();
       assertThat(sleepingQueries(service)).isZero();
     }

@@ -38,7 +38,7 @@ final class Audit {
         || !isComplete(entry)
         || entry.count(Column.ENDS) != 1) {
       tally.broken("a request did not have exactly one outcome", entry);
-    } else if (!agrees(entry.told, entry.verdict)) {
+    } else if (!agrees(entry.told, entry.verdict) && !isLateButCommitted(entry)) {
       tally.broken("a caller and its scope disagree", entry);
     } else {
       tally.add("audit: one outcome");
@@ -62,6 +62,15 @@ final class Audit {
       case 2 -> broken;
       default -> false;
     };
+  }
+
+  /** A blocking handler that committed, and that its stop never touched, is answered with its value. */
+  private static boolean isLateButCommitted(Entry entry) {
+    Handler handler = entry.plan.handler();
+    return entry.told == Told.SUCCESS
+        && entry.verdict == Verdict.TIMED_OUT
+        && entry.count(Column.ORDERS) == 1
+        && (handler == Handler.BLOCKING || handler == Handler.GUARDED);
   }
 
   private static boolean agrees(Told told, Verdict verdict) {

@@ -59,7 +59,7 @@ class AfterTheHandlerTest extends WebFixture {
     probe.stubborn.awaitArrivals(1);
     advance(BUDGET);
 
-    assertThat(client.read().status()).isEqualTo(503);
+    assertThat(client.read().status()).isEqualTo(504);
     ended();
     assertThat(probe.events).contains("outside: true");
     assertThat(probe.stubborn.interrupts()).isZero();
@@ -90,7 +90,7 @@ class AfterTheHandlerTest extends WebFixture {
     advance(BUDGET);
     probe.stubborn.open();
 
-    assertThat(late.read().status()).isEqualTo(503);
+    assertThat(late.read().status()).isEqualTo(504);
     Response timely = connect().get("/redirects/blocking/" + form).read();
     assertThat(timely.status()).isEqualTo(form.equals("buffer") ? 302 : 301);
     assertThat(timely.headers().get("Location")).endsWith("/there");

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
@@ -32,7 +33,7 @@ import org.springframework.scheduling.annotation.EnableAsync;
 
 /** A real application on a free loopback port, under a manual clock. */
 final class App implements AutoCloseable {
-  private static final Map<List<String>, App> SHARED = new ConcurrentHashMap<>();
+  private static final Map<List<?>, App> SHARED = new ConcurrentHashMap<>();
   private static final Path KEYS = Path.of("target", "test-keys.p12");
   private static final String PASSWORD = "changeit";
 
@@ -65,10 +66,13 @@ final class App implements AutoCloseable {
                 "logging.level.root=warn",
                 "management.endpoint.health.show-details=always",
                 "spring.datasource.hikari.maximum-pool-size=3",
-                "spring.autoconfigure.exclude=" + (properties.contains(SECURED) ? "" : security()),
+                "spring.autoconfigure.exclude="
+                    + (properties.contains(SECURED) ? "" : autoConfigurations("\\.security\\.")),
                 "shop.budget=PT1S",
                 "curfew.curfews.narrow.budget=1s",
                 "curfew.curfews.narrow.bulkhead=one",
+                "curfew.curfews.audit.budget=9s",
+                "curfew.curfews.audit.detached=true",
                 "curfew.bulkheads.one.max-running=1",
                 "curfew.bulkheads.one.max-queued=1")
             .properties(properties.toArray(String[]::new))
@@ -78,7 +82,12 @@ final class App implements AutoCloseable {
 
   /** One that stays up for the other tests that ask for the same properties. */
   static App shared(String... properties) {
-    return SHARED.computeIfAbsent(List.of(properties), App::new);
+    return shared(List.of(properties));
+  }
+
+  static App shared(List<String> properties, Class<?>... extras) {
+    return SHARED.computeIfAbsent(
+        List.of(properties, List.of(extras)), key -> new App(properties, extras));
   }
 
   static App start(List<String> properties, Class<?>... extras) {
@@ -106,9 +115,10 @@ final class App implements AutoCloseable {
     context.close();
   }
 
-  private static String security() {
+  /** Those whose names have this pattern, as a property's value. */
+  static String autoConfigurations(String pattern) {
     return ImportCandidates.load(AutoConfiguration.class, null).getCandidates().stream()
-        .filter(name -> name.contains(".security."))
+        .filter(Pattern.compile(pattern).asPredicate())
         .collect(Collectors.joining(","));
   }
 

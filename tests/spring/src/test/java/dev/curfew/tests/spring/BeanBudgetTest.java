@@ -81,6 +81,15 @@ class BeanBudgetTest extends WebFixture {
   }
 
   @Test
+  void aDetachedMethodOrNamedCurfewIgnoresItsCallersDeadline() {
+    Curfew caller = Curfew.of("caller", BUDGET);
+    Curfew audit = app.bean(Curfews.class).get("audit");
+
+    assertThat(caller.call(stock::detached)).contains(Duration.ofSeconds(9));
+    assertThat(caller.call(() -> audit.call(Curfew::current)).parent()).isEmpty();
+  }
+
+  @Test
   void aCheckedExceptionComesThroughAsItIs() {
     assertThatThrownBy(stock::fails).isInstanceOf(EOFException.class);
   }
@@ -118,6 +127,11 @@ class BeanBudgetTest extends WebFixture {
     @Budget("1s")
     public CompletableFuture<String> later(Probe probe) {
       return Styles.PRODUCER.fork(probe::work);
+    }
+
+    @Budget(value = "9s", detached = true)
+    public Optional<Duration> detached() {
+      return Curfew.current().remaining();
     }
 
     @Async

@@ -73,7 +73,7 @@ class ChildContextTest extends WebFixture {
     advance(BUDGET);
 
     Response response = client.read();
-    assertThat(response.status()).isEqualTo(503);
+    assertThat(response.status()).isEqualTo(504);
     assertThat(response.body()).contains("could not be completed in time");
     assertThat(ended().confirmed()).isTrue();
     assertThat(probe.opened).hasSize(1);
@@ -86,7 +86,7 @@ class ChildContextTest extends WebFixture {
     advance(BUDGET);
     probe.stubborn.open();
 
-    assertThat(client.read().status()).isEqualTo(503);
+    assertThat(client.read().status()).isEqualTo(504);
   }
 
   @Test

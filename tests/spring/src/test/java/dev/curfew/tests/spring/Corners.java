@@ -101,6 +101,19 @@ class Corners {
     return () -> Curfew.current().shielded(probes.current::work);
   }
 
+  @Budget(value = "1s", interrupt = false)
+  @GetMapping("/uninterrupted/callable")
+  Callable<String> uninterrupted() {
+    return probes.current::work;
+  }
+
+  @Budget(value = Budget.NONE, callerMayStop = true)
+  @PostMapping("/chat/sse")
+  SseEmitter chat() {
+    PRODUCER.fork(probes.current::work);
+    return new SseEmitter(0L);
+  }
+
   @GetMapping("/own/task")
   WebAsyncTask<String> ownTask() {
     Probe probe = probes.current;

@@ -64,15 +64,15 @@ class DeadlineTest extends WebFixture {
     advance(BUDGET);
 
     Response response = client.read();
-    assertThat(response.status()).isEqualTo(503);
+    assertThat(response.status()).isEqualTo(504);
     assertThat(response.headers())
         .containsEntry("Content-Type", "application/problem+json")
         .containsEntry("X-Filter", "kept")
         .doesNotContainKey("ETag");
     assertThat(response.body())
         .isEqualTo(
-            "{\"type\":\"about:blank\",\"title\":\"Service Unavailable\",\"status\":503,"
-                + "\"detail\":\"The request could not be completed in time.\"}");
+            "{\"type\":\"about:blank\",\"title\":\"Gateway Timeout\",\"status\":504,"
+                + "\"detail\":\"The request could not be completed in time.\",\"write\":\"none seen\"}");
     assertThat(ended().outcome()).isEqualTo(Verdict.TIMED_OUT);
     assertThat(ended().confirmed()).isTrue();
     assertThat(probe.gate.interrupts()).isOne();
@@ -88,7 +88,7 @@ class DeadlineTest extends WebFixture {
     }
     advance(BUDGET);
     for (RawClient client : clients) {
-      assertThat(client.read().status()).isEqualTo(503);
+      assertThat(client.read().status()).isEqualTo(504);
     }
   }
 
@@ -98,7 +98,7 @@ class DeadlineTest extends WebFixture {
     RawClient client = begin("GET", "/styles/" + style + "/stubborn", probe.stubborn);
     advance(BUDGET);
 
-    assertThat(client.read().status()).isEqualTo(503);
+    assertThat(client.read().status()).isEqualTo(504);
     assertThat(probe.ended).isEmpty();
     probe.stubborn.open();
     assertThat(ended().outcome()).isEqualTo(Verdict.TIMED_OUT);
@@ -113,7 +113,7 @@ class DeadlineTest extends WebFixture {
     advance(BUDGET);
     probe.stubborn.open();
 
-    assertThat(client.read().status()).isEqualTo(503);
+    assertThat(client.read().status()).isEqualTo(504);
     eventually(() -> app.bean(LateResults.class).count() == before + 1);
   }
 
@@ -154,7 +154,7 @@ class DeadlineTest extends WebFixture {
     RawClient client = begin("POST", "/search/blocking", probe.gate, "Content-Length: 10");
     advance(BUDGET);
 
-    assertThat(client.read().status()).isEqualTo(503);
+    assertThat(client.read().status()).isEqualTo(504);
   }
 
   @Test
@@ -172,7 +172,7 @@ class DeadlineTest extends WebFixture {
     RawClient client = begin("/inner/blocking");
     advance(BUDGET);
 
-    assertThat(client.read().status()).isEqualTo(503);
+    assertThat(client.read().status()).isEqualTo(504);
   }
 
   @ParameterizedTest
@@ -194,7 +194,8 @@ class DeadlineTest extends WebFixture {
   }
 
   @Test
-  void theContainersDefaultTimeoutIsABudgetUnlessThereIsALongerOne() throws IOException {
+  void theContainersDefaultTimeoutStopsTheWorkWithSpringsStatusUnlessThereIsABudget()
+      throws IOException {
     RawClient byDefault = begin("/own/default");
     RawClient longer = begin("/long/callable");
     advance(Duration.ofSeconds(30));
@@ -206,14 +207,14 @@ class DeadlineTest extends WebFixture {
   }
 
   @Test
-  void aReturnedFutureIsCancelledAndItsEndIsUnconfirmed() throws IOException {
+  void aReturnedFutureIsLeftAloneAndItsEndIsUnconfirmed() throws IOException {
     RawClient client = connect().get("/future");
     eventually(() -> probe.firstDispatches.get() == 1);
     advance(BUDGET);
 
-    assertThat(client.read().status()).isEqualTo(503);
+    assertThat(client.read().status()).isEqualTo(504);
     assertThat(ended().confirmed()).isFalse();
-    assertThat(probe.events).containsExactly("cancelled: true");
+    assertThat(probe.events).isEmpty();
   }
 
   @ParameterizedTest
@@ -223,7 +224,7 @@ class DeadlineTest extends WebFixture {
     RawClient client = begin("GET", "/producers/1?plain=" + plain, probe.stubborn);
     advance(BUDGET);
 
-    assertThat(client.read().status()).isEqualTo(503);
+    assertThat(client.read().status()).isEqualTo(504);
     probe.stubborn.awaitInterrupts(1);
     assertThat(probe.ended).isEmpty();
     probe.stubborn.open();
@@ -240,7 +241,7 @@ class DeadlineTest extends WebFixture {
 
     int status = client.read().status();
     eventually(() -> Collections.frequency(probe.events, "finally") == 2);
-    assertThat(status).isIn(200, 503);
+    assertThat(status).isIn(200, 504);
     assertThat(Collections.frequency(probe.events, "accepted")).isEqualTo(status == 200 ? 1 : 0);
     assertThat(probe.asyncDispatches).hasValue(1);
   }
@@ -251,7 +252,7 @@ class DeadlineTest extends WebFixture {
     advance(BUDGET);
     probe.stubborn.open();
 
-    assertThat(client.read().status()).isEqualTo(503);
+    assertThat(client.read().status()).isEqualTo(504);
     eventually(() -> probe.events.contains("completed"));
   }
 
@@ -269,7 +270,7 @@ class DeadlineTest extends WebFixture {
     RawClient client = begin("/rollback/callable");
     advance(BUDGET);
 
-    assertThat(client.read().status()).isEqualTo(503);
+    assertThat(client.read().status()).isEqualTo(504);
     probe.gate.open();
     ended();
     assertThat(probe.gate.interrupts()).isZero();
@@ -281,7 +282,7 @@ class DeadlineTest extends WebFixture {
     probe.stubborn.awaitArrivals(1);
     advance(BUDGET);
 
-    assertThat(client.read().status()).isEqualTo(503);
+    assertThat(client.read().status()).isEqualTo(504);
     ended();
     assertThat(probe.events).contains("outside: true");
     assertThat(probe.stubborn.interrupts()).isZero();
@@ -293,7 +294,9 @@ class DeadlineTest extends WebFixture {
     RawClient queued = connect().get("/narrow/blocking");
     eventually(() -> app.bean(Curfews.class).bulkhead("one").queued() == 1);
 
-    assertThat(connect().get("/narrow/blocking").read().status()).isEqualTo(503);
+    Response refusal = connect().get("/narrow/blocking").read();
+    assertThat(refusal.status()).isEqualTo(503);
+    assertThat(refusal.headers()).containsEntry("Retry-After", "1");
     assertThat(ended().outcome()).isEqualTo(Verdict.REJECTED);
     probe.gate.open();
     assertThat(running.read().body()).isEqualTo("done");
@@ -304,32 +307,58 @@ class DeadlineTest extends WebFixture {
   @CsvSource({
     "GET, /styles/blocking/slow, Expect-Within: 0.2",
     "GET, /styles/deferred/slow, GRPC-Timeout: 200m",
-    "GET, /own/default, x-envoy-expected-rq-timeout-ms: 200",
+    "GET, /styles/callable/slow, x-envoy-expected-rq-timeout-ms: 200",
     "POST, /search/blocking, Expect-Within: 0.2"
   })
   void aCallersHeaderShortensTheBudget(String method, String path, String header)
       throws IOException {
+    readHeaders();
     RawClient client = begin(method, path, probe.gate, header);
     advance(Duration.ofMillis(200));
 
-    assertThat(client.read().status()).isEqualTo(503);
+    assertThat(client.read().status()).isEqualTo(504);
   }
 
   @ParameterizedTest
   @CsvSource({"POST, Expect-Within: 0.2", "GET, Expect-Within: 60", "GET, Expect-Within: soon"})
   void aHeaderOnAPostOrALongerOrMalformedOneChangesNothing(String method, String header)
       throws IOException {
+    readHeaders();
     begin(method, "/styles/blocking/slow", probe.gate, header);
 
     assertThat(probe.opened.element().remaining()).contains(BUDGET);
   }
 
-  @Test
-  void aRequestWhoseCallersTimeIsSpentNeverStarts() throws IOException {
-    Response response = connect().get("/styles/blocking/slow", "Expect-Within: 0").read();
+  @ParameterizedTest
+  @ValueSource(strings = {"0", "0.05"})
+  void aHeaderCannotShortenABudgetBelowTheFloor(String seconds) throws IOException {
+    readHeaders();
+    begin("/styles/blocking/slow", "Expect-Within: " + seconds);
 
-    assertThat(response.status()).isEqualTo(503);
-    assertThat(probe.events).isEmpty();
-    assertThat(ended().outcome()).isEqualTo(Verdict.TIMED_OUT);
+    assertThat(probe.opened.element().remaining()).contains(Duration.ofMillis(100));
+  }
+
+  @Test
+  void norDoesItApplyToARouteWithNoBudget() throws IOException {
+    readHeaders();
+    begin("/own/default", "Expect-Within: 0.2");
+
+    assertThat(probe.opened.element().remaining()).contains(Duration.ofSeconds(30));
+  }
+
+  @Test
+  void aHandlerThatAsksForNoInterruptGetsNone() throws IOException {
+    RawClient client = begin("/uninterrupted/callable");
+    advance(BUDGET);
+
+    assertThat(client.read().status()).isEqualTo(504);
+    letTheWatcherLook();
+    probe.gate.open();
+    ended();
+    assertThat(probe.gate.interrupts()).isZero();
+  }
+
+  private void readHeaders() {
+    use(App.shared("curfew.web.read-deadline-headers=true"));
   }
 }

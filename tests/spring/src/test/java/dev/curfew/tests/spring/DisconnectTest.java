@@ -8,6 +8,7 @@ import dev.curfew.Verdict;
 import dev.curfew.test.RawClient;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
+import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
@@ -69,11 +70,21 @@ class DisconnectTest extends WebFixture {
   }
 
   @Test
-  void aHandlerWhoseBudgetIsItsOwnTimeoutIsStoppedToo() throws IOException {
+  void aHandlerWithNoBudgetGoesOnUntilItsAsyncTimeout() throws IOException {
     begin("/own/default").close();
     begin("/own/deferred").close();
+    letTheWatcherLook();
 
-    assertCancelled(2);
+    assertThat(probe.gate.waiting()).isEqualTo(2);
+    advance(Duration.ofSeconds(30));
+    probe.gate.awaitInterrupts(2);
+  }
+
+  @Test
+  void aStreamWithNoBudgetCanOptIn() throws IOException {
+    begin("POST", "/chat/sse", probe.gate).close();
+
+    assertCancelled(1);
   }
 
   @ParameterizedTest

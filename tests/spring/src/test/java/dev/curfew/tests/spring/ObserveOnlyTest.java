@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ObserveOnlyTest extends WebFixture {
   @BeforeEach
   void start() {
-    use(App.shared("curfew.observe-only=true"));
+    use(App.shared("curfew.observe-only=true", "curfew.web.read-deadline-headers=true"));
   }
 
   @ParameterizedTest

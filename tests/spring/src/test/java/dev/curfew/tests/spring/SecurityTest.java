@@ -110,7 +110,7 @@ class SecurityTest extends WebFixture {
     advance(BUDGET);
 
     Response response = client.read();
-    assertThat(response.status()).isEqualTo(503);
+    assertThat(response.status()).isEqualTo(504);
     assertThat(response.body()).contains("could not be completed in time");
     assertThat(response.headers()).containsEntry("X-Content-Type-Options", "nosniff");
     assertThat(response.headers().get("Cache-Control")).contains("no-store");

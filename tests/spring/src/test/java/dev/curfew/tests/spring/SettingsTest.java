@@ -29,7 +29,7 @@ class SettingsTest extends WebFixture {
         App.start(
             List.of(
                 "curfew.web.budget=2s",
-                "curfew.web.timeout-status=504",
+                "curfew.web.timeout-status=429",
                 "curfew.web.caller-may-stop=get, Put",
                 "curfew.web.allow-half-close=true"),
             Functions.class);
@@ -48,13 +48,13 @@ class SettingsTest extends WebFixture {
   @ParameterizedTest
   @ValueSource(
       strings = {"/free/blocking", "/own/default", "/function/blocking", "/function/async"})
-  void theDefaultBudgetAppliesAndA504KeepsTheConnection(String path) throws IOException {
+  void theDefaultBudgetAppliesWithTheStatusThatIsSet(String path) throws IOException {
     RawClient client = begin(path);
     advance(Duration.ofSeconds(2));
 
     Response response = client.read();
-    assertThat(response.status()).isEqualTo(504);
-    assertThat(response.body()).contains("\"title\":\"Gateway Timeout\",\"status\":504");
+    assertThat(response.status()).isEqualTo(429);
+    assertThat(response.body()).contains("\"title\":\"Too Many Requests\",\"status\":429");
     assertThat(ended().name()).isEqualTo("GET " + path);
     probe.gate.open();
     assertThat(client.get(path).read().body()).isEqualTo("done");

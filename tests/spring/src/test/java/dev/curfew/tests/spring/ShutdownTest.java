@@ -31,7 +31,7 @@ class ShutdownTest extends WebFixture {
     app.close();
 
     assertThat(probe.gate.interrupts()).isEqualTo(3);
-    assertThat(blocking.read().status()).isEqualTo(503);
+    assertThat(blocking.read().status()).isEqualTo(504);
     assertThat(probe.stragglers).contains("producer");
     assertThat(CurfewRuntime.global()).isNotSameAs(runtime);
     assertThatThrownBy(app::connect).isInstanceOf(ConnectException.class);

@@ -48,6 +48,10 @@ class StartUpTest {
           curfew.curfews.stock.budget=-5ms     | curfew.curfews.stock.budget
           curfew.curfews.stock.bulkhead=absent | curfew.curfews.stock.bulkhead
           curfew.bulkheads.stock.max-queued=1  | curfew.bulkheads.stock.max-running
+          curfew.curfews.stock.detached=true   | curfew.curfews.stock.budget is missing
+          curfew.web.min-caller-budget=-1ms    | curfew.web.min-caller-budget
+          curfew.web.routes[0].budget=1s       | in curfew.web.routes, a pattern is null
+          curfew.web.routes[0].pattern=/a      | the budget of /a is missing
           curfew.http.headers=X-Soon           | curfew.http.headers: "X-Soon"
           """)
   void aBadPropertyStopsStartUpByName(String property, String message) {
@@ -73,7 +77,8 @@ class StartUpTest {
   @Test
   void theRuntimeIsGlobalHasTheCarrierBeansAndSurvivesAPause() {
     CurfewRuntime runtime;
-    try (ConfigurableApplicationContext context = start(Carrier.class, "curfew.grace-period=2s")) {
+    try (ConfigurableApplicationContext context =
+        start(Carrier.class, "curfew.grace-period=2s", "curfew.clean-up-time=3s")) {
       runtime = context.getBean(CurfewRuntime.class);
       context.stop();
       context.start();
@@ -81,6 +86,7 @@ class StartUpTest {
 
       assertThat(CurfewRuntime.global()).isSameAs(runtime);
       assertThat(runtime.gracePeriod()).hasSeconds(2);
+      assertThat(runtime.cleanUpTime()).hasSeconds(3);
       assertThat(Curfew.inherit("fork").fork(Carrier.USER::get).await()).isEqualTo("ada");
     } finally {
       Carrier.USER.remove();

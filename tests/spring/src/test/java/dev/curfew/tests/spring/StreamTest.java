@@ -139,7 +139,7 @@ class StreamTest extends WebFixture {
   void aLateWriteIsRefusedAndTheNextResponseIsIntact(String style) throws IOException {
     RawClient first = begin("GET", "/late-write/" + style, probe.stubborn);
     advance(BUDGET);
-    assertThat(first.read().status()).isEqualTo(503);
+    assertThat(first.read().status()).isEqualTo(504);
     RawClient next = begin("/styles/blocking/slow");
     probe.stubborn.open();
     ended();

@@ -22,6 +22,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.slf4j.LoggerFactory;
+import org.slf4j.bridge.SLF4JBridgeHandler;
 
 /** Gives each test a fresh probe, and fails it if work, an interrupt or a logged error is left. */
 abstract class WebFixture {
@@ -57,6 +58,11 @@ abstract class WebFixture {
     app = started;
     app.bean(Probe.Holder.class).current = probe;
     app.bean(CurfewRuntime.class).makeGlobal(); // several applications share this JVM
+    // An application that has closed or started meanwhile has changed the logging of them all.
+    root().setLevel(Level.WARN);
+    if (!SLF4JBridgeHandler.isInstalled()) {
+      SLF4JBridgeHandler.install();
+    }
     appender.start();
     root().addAppender(appender);
   }

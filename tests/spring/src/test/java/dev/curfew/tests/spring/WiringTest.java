@@ -198,7 +198,7 @@ class WiringTest extends WebFixture {
     ended();
 
     assertThat(mvc.perform(asyncDispatch(started)).andReturn().getResponse().getStatus())
-        .isEqualTo(503);
+        .isEqualTo(504);
     probe.gate.open();
     MvcResult inTime = mvc.perform(get("/styles/callable/slow")).andReturn();
     assertThat(mvc.perform(asyncDispatch(inTime)).andReturn().getResponse().getContentAsString())

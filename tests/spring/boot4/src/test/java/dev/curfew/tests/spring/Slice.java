@@ -1,0 +1,9 @@
+package dev.curfew.tests.spring;
+
+import org.springframework.boot.webmvc.test.autoconfigure.WebMvcTest;
+import org.springframework.test.context.ContextConfiguration;
+
+/** Each Boot line has its own, since Boot 4 moved the annotation. */
+@WebMvcTest(properties = "logging.level.root=warn")
+@ContextConfiguration(classes = SliceTest.Page.class)
+class Slice {}
