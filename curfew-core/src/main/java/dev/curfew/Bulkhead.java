@@ -1,7 +1,10 @@
 package dev.curfew;
 
 import dev.curfew.internal.base.Require;
-import dev.curfew.internal.bulkhead.PermitQueue;
+import dev.curfew.internal.bulkhead.AdaptivePermits;
+import dev.curfew.internal.bulkhead.FixedPermits;
+import dev.curfew.internal.bulkhead.PermitQueue.Admission;
+import dev.curfew.internal.bulkhead.Permits;
 
 /**
  * A limit on the work in flight to one dependency. Share one instance between the curfews that
@@ -16,19 +19,52 @@ import dev.curfew.internal.bulkhead.PermitQueue;
  * instead of refusing the newcomer.
  */
 public final class Bulkhead {
-  private final PermitQueue queue;
+  /** Why work was refused. */
+  public enum Reason {
+    /** The bulkhead was at its limit, and its queue had no room. */
+    FULL,
 
-  private Bulkhead(PermitQueue queue) {
+    /** The work had too little time left. Only an adaptive bulkhead judges that. */
+    TOO_LATE,
+
+    /** A server's workers were overloaded, and this route asked for more than its share. */
+    BACKLOG
+  }
+
+  private final Permits queue;
+
+  private Bulkhead(Permits queue) {
     this.queue = queue;
   }
 
   /** Lets {@code maxRunning} scopes run and {@code maxQueued} wait. The rest are rejected. */
   public static Bulkhead of(String name, int maxRunning, int maxQueued) {
     return new Bulkhead(
-        new PermitQueue(
+        new FixedPermits(
             Require.name(name),
             Require.atLeast(1, maxRunning, "maxRunning"),
             Require.atLeast(0, maxQueued, "maxQueued")));
+  }
+
+  /**
+   * A bulkhead that finds its own limit, from how long work runs and the deadlines that it has.
+   *
+   * <p>It has no limit until work is lost, or about to be, in a queue of the dependency's, such as
+   * a connection pool's. Then it lets just enough run to keep the dependency busy, follows changes
+   * in capacity, and lifts the limit when the overload is over. Slow work, and work that hangs
+   * while the rest is quick, are not limited. It also refuses work that comes with less time than
+   * any has recently needed.
+   *
+   * <p>It is no guarantee of a bound, and work without a deadline never brings about a limit. Use
+   * {@link #of} for those. It learns from one runtime at a time.
+   */
+  public static Bulkhead adaptive(String name) {
+    return new Bulkhead(new AdaptivePermits(Require.name(name)));
+  }
+
+  /** Whether it was made by {@link #adaptive}. */
+  public boolean isAdaptive() {
+    return queue instanceof AdaptivePermits;
   }
 
   /** The name that refusals and metrics show. */
@@ -36,12 +72,14 @@ public final class Bulkhead {
     return queue.name();
   }
 
-  /** How many permits there are. */
+  /**
+   * How many permits there are now. {@link Integer#MAX_VALUE} while an adaptive one has no limit.
+   */
   public int maxRunning() {
     return queue.maxRunning();
   }
 
-  /** How many scopes may wait. */
+  /** How many scopes may wait now. */
   public int maxQueued() {
     return queue.maxQueued();
   }
@@ -56,12 +94,30 @@ public final class Bulkhead {
     return queue.queued();
   }
 
+  /** How many scopes it has refused for this reason. */
+  public long refused(Reason reason) {
+    return queue.refused(admission(reason));
+  }
+
+  /** How many scopes of an observe-only runtime it would have refused for this reason. */
+  public long wouldHaveRefused(Reason reason) {
+    return queue.wouldHaveRefused(admission(reason));
+  }
+
   @Override
   public String toString() {
     return queue.toString();
   }
 
-  PermitQueue queue() {
+  private static Admission admission(Reason reason) {
+    return switch (Require.present(reason, "reason")) {
+      case FULL -> Admission.FULL;
+      case TOO_LATE -> Admission.TOO_LATE;
+      case BACKLOG -> Admission.BACKLOG;
+    };
+  }
+
+  Permits queue() {
     return queue;
   }
 }

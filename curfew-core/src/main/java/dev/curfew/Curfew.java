@@ -41,6 +41,7 @@ import org.jspecify.annotations.Nullable;
 public final class Curfew {
   private final ScopeSettings settings;
   private final @Nullable Bulkhead bulkhead;
+  private final boolean refusing;
   private final ScopeSource source;
 
   private Curfew(Draft draft) {
@@ -57,12 +58,10 @@ public final class Curfew {
             draft.executor,
             bulkhead,
             false);
-    source =
-        new ScopeSource(
-            settings,
-            bulkhead == null ? null : bulkhead.queue(),
-            draft.runtime,
-            CurfewRuntime::globalScopes);
+    refusing = draft.refusing;
+    PermitQueue queue =
+        bulkhead == null ? null : refusing ? bulkhead.queue().refusing() : bulkhead.queue();
+    source = new ScopeSource(settings, queue, draft.runtime, CurfewRuntime::globalScopes);
   }
 
   /** A curfew with a budget. One of zero or less has passed already; a huge one saturates. */
@@ -269,6 +268,11 @@ public final class Curfew {
     return task;
   }
 
+  /** A copy whose bulkhead refuses all of its work. */
+  Curfew refusing() {
+    return with(draft -> draft.refusing = true);
+  }
+
   /** For one of several tries inside a scope of this curfew. */
   Curfew forAttempt(boolean needsPermit) {
     return with(
@@ -306,6 +310,7 @@ public final class Curfew {
     draft.reserve = settings.reserve();
     draft.executor = settings.executor();
     draft.bulkhead = bulkhead;
+    draft.refusing = refusing;
     draft.discard = settings.discard();
     draft.tags = settings.tags();
     draft.interruption = settings.interruption();
@@ -325,6 +330,7 @@ public final class Curfew {
     Map<String, String> tags = Map.of();
     ScopeSettings.Interruption interruption = ScopeSettings.Interruption.WHEN_WAITING;
     boolean detached;
+    boolean refusing;
     @Nullable ScopeRuntime runtime;
 
     Draft(String name) {

@@ -360,6 +360,11 @@ public final class CurfewScope {
     }
 
     @Override
+    public Curfew refusing(Curfew curfew) {
+      return curfew.refusing();
+    }
+
+    @Override
     public ScopeSource sourceBehind(Curfew curfew) {
       return curfew.source();
     }

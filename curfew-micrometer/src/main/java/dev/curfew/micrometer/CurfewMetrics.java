@@ -51,7 +51,7 @@ public final class CurfewMetrics implements CurfewListener {
   public CurfewListener opened(CurfewScope scope) {
     Optional<Bulkhead> bulkhead = scope.report().bulkhead();
     if (bulkhead.isPresent()) {
-      bulkheads.get(bulkhead.get().name()).watch(bulkhead.get());
+      bulkheads.get(bulkhead.get().name()).watch(bulkhead.get(), scope.runtime().isObserveOnly());
     }
     return this;
   }

@@ -15,6 +15,7 @@ import dev.curfew.CurfewRuntime;
 import dev.curfew.CurfewScope;
 import dev.curfew.Task;
 import dev.curfew.Verdict;
+import dev.curfew.spi.Shedding;
 import dev.curfew.test.CurfewExtension;
 import dev.curfew.test.Gate;
 import dev.curfew.test.ManualClock;
@@ -122,6 +123,34 @@ class CurfewMetricsTest {
     await()
         .untilAsserted(() -> assertTimer(2, 50, "curfew.bulkhead.wait", "bulkhead", "warehouse"));
     assertThat(gauge("curfew.bulkhead.running")).isZero();
+  }
+
+  @Test
+  void refusalsAreCountedByReasonAndAnAdaptiveBulkheadAtRestHasNoLimit() {
+    Curfew query = Curfew.inherit("query").withBulkhead(Bulkhead.adaptive("warehouse"));
+    query.run(() -> {});
+    assertThat(Shedding.refusing(query).attempt(() -> "ran").isSuccess()).isFalse();
+
+    assertThat(gauge("curfew.bulkhead.limit")).isNaN();
+    assertThat(refusals("curfew.bulkhead.refused", "backlog")).isEqualTo(1);
+    assertThat(refusals("curfew.bulkhead.refused", "full")).isZero();
+  }
+
+  @Test
+  void observeOnlyCountsWhatAFullBulkheadWouldHaveRefused() {
+    try (CurfewRuntime observing =
+        CurfewRuntime.builder().observeOnly(true).listener(new CurfewMetrics(registry)).build()) {
+      Curfew query =
+          Curfew.inherit("query").withRuntime(observing).withBulkhead(Bulkhead.of("one", 1, 1));
+      query.run(() -> query.run(() -> query.run(() -> {})));
+
+      assertThat(refusals("curfew.bulkhead.would.refuse", "full")).isEqualTo(1);
+      assertThat(registry.find("curfew.bulkhead.refused").meters()).isEmpty();
+    }
+  }
+
+  private double refusals(String meter, String reason) {
+    return registry.get(meter).tag("reason", reason).functionCounter().count();
   }
 
   @Test

@@ -31,5 +31,7 @@ public abstract class Facades<S, C> {
 
   public abstract ScopeSource sourceBehind(C curfew);
 
+  public abstract C refusing(C curfew);
+
   public abstract <T extends @Nullable Object> TaskFuture<T> newTask(Scope scope);
 }

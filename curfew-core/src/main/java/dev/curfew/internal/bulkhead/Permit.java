@@ -1,13 +1,16 @@
 package dev.curfew.internal.bulkhead;
 
+import static dev.curfew.internal.base.Nanos.NEVER;
 import static dev.curfew.internal.base.Nanos.UNKNOWN;
 
 import dev.curfew.Verdict;
+import dev.curfew.internal.base.Nanos;
 import dev.curfew.internal.failure.Refusal;
 import dev.curfew.internal.scope.Errors;
 import dev.curfew.internal.scope.Scope;
 import dev.curfew.internal.scope.ScopeDetails;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +54,10 @@ public final class Permit implements ScopeDetails.Claim {
   @Nullable Permit older;
   @Nullable Permit newer;
 
+  // The same, and only for an adaptive bulkhead.
+  @Nullable AdaptiveLimit countedBy;
+  long grantedAt;
+
   private Permit(Scope scope, PermitQueue bulkhead, Claimant claimant, @Nullable Permit then) {
     this.scope = scope;
     this.bulkhead = bulkhead;
@@ -82,8 +89,37 @@ public final class Permit implements ScopeDetails.Claim {
   }
 
   void refuse(String why, boolean afterWaiting) {
-    PermitQueue full = bulkhead; // the error must not keep this permit, which leads to the task
-    claimant.refuse(Errors.refusal(scope, () -> why + full.describeFull(), null), afterWaiting);
+    // The error must not keep this permit, which leads to the task.
+    Supplier<String> state = bulkhead.describeNow();
+    claimant.refuse(Errors.refusal(scope, () -> why + state.get(), null), afterWaiting);
+  }
+
+  boolean isObserved() {
+    return scope.runtime().settings().observeOnly();
+  }
+
+  /** The time until the deadline, or in observe-only mode until the budget is spent. */
+  long timeLeft(long now) {
+    long due =
+        isObserved() ? Nanos.plus(scope.openedAt(), scope.settings().budget()) : scope.deadline();
+    return due == NEVER ? NEVER : due - now;
+  }
+
+  long budget() {
+    return Math.max(1, timeLeft(scope.openedAt()));
+  }
+
+  /** For a scope that is ending. What a success leaves running is no part of its time. */
+  long finishedAt(long now) {
+    long answeredAt =
+        scope.verdict() == Verdict.SUCCESS ? scope.readDetails(ScopeDetails::answeredAt) : UNKNOWN;
+    return answeredAt == UNKNOWN ? now : answeredAt;
+  }
+
+  Run runUntil(long finishedAt) {
+    long length = Math.max(0, finishedAt - grantedAt);
+    long given = timeLeft(grantedAt);
+    return new Run(grantedAt, length, given, scope.verdict() == Verdict.SUCCESS && length <= given);
   }
 
   /** For a scope that is ending: how long its work ran, if it succeeded. */
@@ -111,11 +147,12 @@ public final class Permit implements ScopeDetails.Claim {
   }
 
   private void request(boolean afterWaiting) {
-    PermitQueue.Admission admission = bulkhead.request(this);
-    if (admission == PermitQueue.Admission.GRANTED) {
-      proceed(afterWaiting);
-    } else if (admission == PermitQueue.Admission.REFUSED) {
-      refuse("there is no room in ", afterWaiting);
+    switch (bulkhead.request(this)) {
+      case GRANTED -> proceed(afterWaiting);
+      case QUEUED -> {}
+      case FULL -> refuse("there is no room in ", afterWaiting);
+      case TOO_LATE -> refuse("it has too little time left for the work of ", afterWaiting);
+      case BACKLOG -> refuse("its server's backlog is too long for ", afterWaiting);
     }
   }
 }
