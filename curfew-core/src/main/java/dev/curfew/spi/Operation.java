@@ -151,9 +151,9 @@ public final class Operation {
   }
 
   /**
-   * Like {@code Curfew.callAsync}, but a stop from above waits as it does for an operation, and does
-   * not cancel the stage. Hear of it through an operation that {@code start} joins. The scope ends
-   * when the stage completes.
+   * Like {@code Curfew.callAsync}, but a stop from above waits as it does for an operation, and
+   * does not cancel the stage. Hear of it through an operation that {@code start} joins. The scope
+   * ends when the stage completes.
    */
   public static <T extends @Nullable Object> Task<T> callAsync(
       Curfew curfew, Callable<? extends CompletionStage<? extends T>> start) {

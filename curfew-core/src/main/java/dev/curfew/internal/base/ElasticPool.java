@@ -7,6 +7,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +42,10 @@ public final class ElasticPool implements Executor {
   private boolean someoneCalled;
 
   private volatile long keepAlive = Threads.KEEP_ALIVE_NANOS;
+
+  // Made beforehand, since there may be no memory for them when they are needed.
+  private final Supplier<Boolean> undoHire = this::undoHire;
+  private final Runnable callAgain = this::callAgain;
 
   /** A job that would make more than {@code maxJobs} queued or running is rejected. */
   public ElasticPool(ThreadFactory factory, int maxThreads, int maxJobs, Order order) {
@@ -106,12 +111,19 @@ public final class ElasticPool implements Executor {
       new Worker().thread.start();
     } catch (OutOfMemoryError e) {
       // Nobody is on the way after all. A worker that has gone idle since can be called instead.
-      lock.lock();
-      threads--;
-      someoneCalled = false;
-      lock.unlock();
-      Threads.retryLater(() -> lock.update(this::callIfNeeded), e);
+      lock.locked(undoHire);
+      Threads.retryLater(callAgain, e);
     }
+  }
+
+  private boolean undoHire() {
+    threads--;
+    someoneCalled = false;
+    return true;
+  }
+
+  private void callAgain() {
+    lock.update(this::callIfNeeded);
   }
 
   private final class Worker implements Runnable {

@@ -4,16 +4,12 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.Condition;
-import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A lock, not reentrant, for short sections that never block and run no user code. It is a {@link
- * Lock} so that {@code @GuardedBy} can be checked; only {@link #lock} and {@link #unlock} work.
+ * A lock, not reentrant, for short sections that never block and run no user code.
  *
  * <p>It has no queue of waiters, for two reasons. Releasing is then one plain store. And a queue
  * could hand the lock to a virtual thread that has no carrier to run on, with the timer waiting
@@ -22,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Waiting for it may use up the thread's park permit, so a thread that takes it and then parks
  * needs a flag of its own to tell that it was woken.
  */
-public class SpinLock implements Lock {
+public class SpinLock {
   private static final int SPINS = 128;
   private static final int YIELDS = 4;
   private static final long PAUSE_NANOS = 20_000;
@@ -31,46 +27,34 @@ public class SpinLock implements Lock {
   private volatile int held;
   private @Nullable List<Runnable> effects;
 
-  @Override
-  public final void lock() {
-    if (!HELD.compareAndSet(this, 0, 1)) {
-      contend();
+  /** Runs a section with the lock held, and then the effects that it asked for. */
+  public final <T extends @Nullable Object> T locked(Supplier<T> section) {
+    while (!HELD.compareAndSet(this, 0, 1)) {
+      awaitFree();
     }
-  }
-
-  /** Lets go, and then runs the effects that the section asked for. */
-  @Override
-  public final void unlock() {
-    List<Runnable> due = effects;
-    if (due != null) {
-      effects = null;
-    }
+    T result;
+    List<Runnable> due;
     try {
+      result = section.get();
+      due = effects;
+      effects = null;
       HELD.setRelease(this, 0);
-    } catch (StackOverflowError e) {
-      held = 0; // needs no call, for which there was no room
+    } catch (Throwable e) {
+      held = 0; // not a call: after a stack overflow there may be no room for one
+      throw e;
     }
     if (due != null) {
       runAll(due);
     }
-  }
-
-  public final <T extends @Nullable Object> T locked(Supplier<T> section) {
-    lock();
-    try {
-      return section.get();
-    } finally {
-      unlock();
-    }
+    return result;
   }
 
   public final void update(Runnable section) {
-    lock();
-    try {
-      section.run();
-    } finally {
-      unlock();
-    }
+    this.<@Nullable Void>locked(
+        () -> {
+          section.run();
+          return null;
+        });
   }
 
   /**
@@ -95,10 +79,13 @@ public class SpinLock implements Lock {
     }
   }
 
+  /**
+   * Waits until the lock is free. It is taken elsewhere, so that an overflow here cannot keep it.
+   */
   @SuppressWarnings("ThreadPriorityCheck") // the holder may be waiting for this processor
-  private void contend() {
+  private void awaitFree() {
     boolean interrupted = false;
-    for (long tries = 0; held != 0 || !HELD.compareAndSet(this, 0, 1); tries++) {
+    for (long tries = 0; held != 0; tries++) {
       if (tries < SPINS) {
         Thread.onSpinWait();
       } else if (tries < SPINS + YIELDS) {
@@ -111,25 +98,5 @@ public class SpinLock implements Lock {
     if (interrupted) {
       Thread.currentThread().interrupt();
     }
-  }
-
-  @Override
-  public final void lockInterruptibly() {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
-  public final boolean tryLock() {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
-  public final boolean tryLock(long time, TimeUnit unit) {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
-  public final Condition newCondition() {
-    throw new UnsupportedOperationException();
   }
 }

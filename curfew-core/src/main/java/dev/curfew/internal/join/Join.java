@@ -201,6 +201,7 @@ public abstract class Join<T extends @Nullable Object, R extends @Nullable Objec
       CompletionStage<?> input, Stop stop, List<Runnable> steps, UnusedInputs unused) {
     if (!(input instanceof TaskFuture<?> other)) {
       Stages.leftRunning(scope);
+      unused.addForeign(input);
     } else if (!spares(other) && (isOwn(other) || !Stages.isWanted(other))) {
       Runnable rest = Stages.stop(other, stop);
       scope.retain();

@@ -8,22 +8,32 @@ import dev.curfew.internal.task.Result;
 import dev.curfew.internal.task.Stages;
 import dev.curfew.internal.thread.Disposal;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionStage;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The inputs of a {@link Join} that its answer does not account for: successes that it drops,
  * failures that it does not carry, and whatever is still to come. Its scope stays open until each
- * has been disposed of.
+ * task among them has been disposed of.
  */
 final class UnusedInputs {
+  /**
+   * The futures that some join is watching. One that is shared must not gather a watcher from each.
+   */
+  private static final Set<CompletionStage<?>> WATCHED =
+      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+
   private final Scope scope;
   private final Stop stop;
   private final List<CompletionStage<?>> inputs = new ArrayList<>();
+  private final List<CompletionStage<?>> foreign = new ArrayList<>(0);
 
   /** Values that were handed over or discarded, since two inputs can have the same one. */
   private final Set<@Nullable Object> taken = Result.identitySet();
@@ -47,6 +57,11 @@ final class UnusedInputs {
     inputs.add(input);
   }
 
+  /** An unfinished future of somebody else's. The scope does not wait for it. */
+  void addForeign(CompletionStage<?> input) {
+    foreign.add(input);
+  }
+
   /** What the answer has: values, which are never discarded, or a failure, to attach others to. */
   void beside(List<Result> used, @Nullable Throwable failure) {
     this.used = used;
@@ -55,18 +70,29 @@ final class UnusedInputs {
 
   void addSteps(List<Runnable> steps) {
     for (CompletionStage<?> input : inputs) {
-      steps.add(
-          () ->
-              Stages.<@Nullable Object>listen(
-                  input, (value, error) -> dispose(input, value, error)));
+      BiConsumer<@Nullable Object, @Nullable Throwable> listener =
+          (value, error) -> {
+            dispose(resultOf(input, value), error);
+            Nesting.run(scope, scope::release);
+          };
+      steps.add(() -> Stages.<@Nullable Object>listen(input, listener));
+    }
+    // Others may have the same future, so its value is closed only if it says it has one receiver.
+    foreign.forEach(input -> steps.add(() -> watch(input)));
+    inputs.clear();
+    foreign.clear();
+  }
+
+  private void watch(CompletionStage<?> input) {
+    if (WATCHED.add(input)) {
+      input.whenComplete((value, error) -> dispose(new Result(scope, value, null), error));
     }
   }
 
-  private void dispose(
-      CompletionStage<?> input, @Nullable Object value, @Nullable Throwable error) {
+  private void dispose(Result result, @Nullable Throwable error) {
     if (error == null) {
       takeUsed();
-      resultOf(input, value).discard(taken);
+      result.discard(taken);
     } else if (!stop.explains(error)
         && !(Failures.unwrap(error) instanceof CancellationException)) {
       if (failure != null) {
@@ -75,7 +101,6 @@ final class UnusedInputs {
         Disposal.lateError(scope, Failures.unwrap(error));
       }
     }
-    Nesting.run(scope, scope::release);
   }
 
   private synchronized void takeUsed() {

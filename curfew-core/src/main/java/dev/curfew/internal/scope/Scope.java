@@ -44,8 +44,9 @@ import org.jspecify.annotations.Nullable;
  * <p>A root is always in its wheel, with no time if it has nothing to wait for. That is how a
  * runtime finds its scopes without keeping a second list.
  *
- * <p>The checker of {@code GuardedBy} cannot know that a tree shares one stripe, so it is turned
- * off in the methods that touch a parent or a child.
+ * <p>The lock is taken with a lambda, which is the only form that lets go of it after a stack
+ * overflow. The checker of {@code GuardedBy} cannot see that, nor that a tree shares one stripe. So
+ * it is off where the lock is taken, and where a parent or a child is touched.
  */
 public final class Scope extends Alarm {
   /** How the scope relates to the thread that opened it. */
@@ -65,6 +66,12 @@ public final class Scope extends Alarm {
     WON,
     /** It is the outcome, and the scope has ended. */
     ENDED
+  }
+
+  private enum Opening {
+    OPEN,
+    STOPPED,
+    REFUSED
   }
 
   /** From this depth on, a finished scope may leave the tree before its children. */
@@ -171,84 +178,92 @@ public final class Scope extends Alarm {
    * @return false if the scope is stopped already
    * @throws Refusal if the runtime is closed
    */
+  @SuppressWarnings("GuardedBy")
   public boolean open(
       @Nullable StopTarget work, boolean starts, @Nullable Runnable onStopAsOutcome) {
-    stripe.lock();
-    try {
-      retainParent();
-      link();
-      notice(openedAt);
-      if (stop != null) {
-        return false;
-      }
-      this.onStopAsOutcome = onStopAsOutcome;
-      // Read under the lock, so that a shutdown either finds this scope or is seen by it.
-      if (settings.passive() || !runtime.refuses(outlastsShutdown)) {
-        started = starts;
-        add(work);
-        return true;
-      }
-    } finally {
-      stripe.unlock();
+    Opening opening = stripe.locked(() -> openLocked(work, starts, onStopAsOutcome));
+    if (opening == Opening.REFUSED) {
+      throw Errors.refusal(this, () -> "its runtime is closed", null);
     }
-    throw Errors.refusal(this, () -> "its runtime is closed", null);
+    return opening == Opening.OPEN;
+  }
+
+  @GuardedBy("stripe")
+  private Opening openLocked(@Nullable StopTarget work, boolean starts, @Nullable Runnable onStop) {
+    retainParent();
+    link();
+    notice(openedAt);
+    if (stop != null) {
+      return Opening.STOPPED;
+    }
+    onStopAsOutcome = onStop;
+    // Read under the lock, so that a shutdown either finds this scope or is seen by it.
+    if (!settings.passive() && runtime.refuses(outlastsShutdown)) {
+      return Opening.REFUSED;
+    }
+    started = starts;
+    add(work);
+    return Opening.OPEN;
   }
 
   /** Starts work that had to wait. Returns false, and the work must not run, if it is too late. */
+  @SuppressWarnings("GuardedBy")
   public boolean start(@Nullable StopTarget waiting, StopTarget work, long now) {
-    stripe.lock();
-    try {
-      notice(now);
-      if (verdict != null) {
-        return false;
-      }
-      started = true;
-      if (details != null) {
-        details.onStart(now);
-      }
-      remove(waiting);
-      add(work);
-      return true;
-    } finally {
-      stripe.unlock();
+    return stripe.locked(() -> startLocked(waiting, work, now));
+  }
+
+  @GuardedBy("stripe")
+  private boolean startLocked(@Nullable StopTarget waiting, StopTarget work, long now) {
+    notice(now);
+    if (verdict != null) {
+      return false;
     }
+    started = true;
+    if (details != null) {
+      details.onStart(now);
+    }
+    remove(waiting);
+    add(work);
+    return true;
   }
 
   /** Lets another target stand for the work. It is told at once if the scope has stopped. */
+  @SuppressWarnings("GuardedBy")
   public void handOver(StopTarget from, StopTarget to) {
-    stripe.lock();
-    try {
-      remove(from);
-      addAndTell(to);
-    } finally {
-      stripe.unlock();
-    }
+    stripe.update(() -> handOverLocked(from, to));
+  }
+
+  @GuardedBy("stripe")
+  private void handOverLocked(StopTarget from, StopTarget to) {
+    remove(from);
+    addAndTell(to);
   }
 
   // Answering
 
   /** Offers the work's result as the outcome. Anything but success stops the work that it began. */
+  @SuppressWarnings("GuardedBy")
   public Decision decide(@Nullable StopTarget work, Verdict result) {
-    stripe.lock();
-    try {
-      remove(work);
-      // An executor can throw and still run the job. Work that has started is past refusing.
-      boolean tooLate = result == Verdict.REJECTED && started && work != null && work.isWaiting();
-      if (verdict != null || tooLate) {
-        return Decision.LOST;
-      }
-      verdict = result;
-      onStopAsOutcome = null;
-      if (result != Verdict.SUCCESS) {
-        stopWorkAfterFailure();
-      } else if (pending == 1 && details == null && parentOutlivesThis()) {
-        countDown(); // the usual case: nothing can need closing, here or above
-        return Decision.ENDED;
-      }
-      return Decision.WON;
-    } finally {
-      stripe.unlock();
+    return stripe.locked(() -> decideLocked(work, result));
+  }
+
+  @GuardedBy("stripe")
+  private Decision decideLocked(@Nullable StopTarget work, Verdict result) {
+    remove(work);
+    // An executor can throw and still run the job. Work that has started is past refusing.
+    boolean tooLate = result == Verdict.REJECTED && started && work != null && work.isWaiting();
+    if (verdict != null || tooLate) {
+      return Decision.LOST;
     }
+    verdict = result;
+    onStopAsOutcome = null;
+    if (result != Verdict.SUCCESS) {
+      stopWorkAfterFailure();
+    } else if (pending == 1 && details == null && parentOutlivesThis()) {
+      countDown(); // the usual case: nothing can need closing, here or above
+      return Decision.ENDED;
+    }
+    return Decision.WON;
   }
 
   /** Makes the work's result the outcome after all, since it was clean-up that the stop spared. */
@@ -258,13 +273,9 @@ public final class Scope extends Alarm {
 
   // Stopping
 
+  @SuppressWarnings("GuardedBy")
   public void stop(Stop reason) {
-    stripe.lock();
-    try {
-      spread(reason);
-    } finally {
-      stripe.unlock();
-    }
+    stripe.update(() -> spread(reason));
   }
 
   /**
@@ -272,20 +283,21 @@ public final class Scope extends Alarm {
    *
    * @param callerAnswers whether the caller then does what {@code onStopAsOutcome} would have done
    */
+  @SuppressWarnings("GuardedBy")
   public boolean stopUnanswered(Stop reason, boolean callerAnswers) {
-    stripe.lock();
-    try {
-      if (verdict != null) {
-        return false;
-      }
-      if (callerAnswers && !pastPointOfNoReturn) {
-        onStopAsOutcome = null;
-      }
-      spread(reason);
-      return !pastPointOfNoReturn;
-    } finally {
-      stripe.unlock();
+    return stripe.locked(() -> stopUnansweredLocked(reason, callerAnswers));
+  }
+
+  @GuardedBy("stripe")
+  private boolean stopUnansweredLocked(Stop reason, boolean callerAnswers) {
+    if (verdict != null) {
+      return false;
     }
+    if (callerAnswers && !pastPointOfNoReturn) {
+      onStopAsOutcome = null;
+    }
+    spread(reason);
+    return !pastPointOfNoReturn;
   }
 
   /** The stop, if there is one or ought to be by now. */
@@ -446,17 +458,18 @@ public final class Scope extends Alarm {
   }
 
   /** For work that is left at shutdown. If it returns true, the caller must {@link #release}. */
+  @SuppressWarnings("GuardedBy")
   boolean retainAsStraggler() {
-    stripe.lock();
-    try {
-      boolean marked = markAsStraggler();
-      if (marked) {
-        countUp();
-      }
-      return marked;
-    } finally {
-      stripe.unlock();
+    return stripe.locked(() -> retainAsStragglerLocked());
+  }
+
+  @GuardedBy("stripe")
+  private boolean retainAsStragglerLocked() {
+    boolean marked = markAsStraggler();
+    if (marked) {
+      countUp();
     }
+    return marked;
   }
 
   // Work that joins and leaves
@@ -467,62 +480,66 @@ public final class Scope extends Alarm {
   }
 
   /** The same for a target, which is told at once if the scope has stopped. */
+  @SuppressWarnings("GuardedBy")
   public void retain(@Nullable StopTarget target) {
-    stripe.lock();
-    try {
-      countUp();
-      if (target != null) {
-        addAndTell(target);
-      }
-    } finally {
-      stripe.unlock();
+    stripe.update(() -> retainLocked(target));
+  }
+
+  @GuardedBy("stripe")
+  private void retainLocked(@Nullable StopTarget target) {
+    countUp();
+    if (target != null) {
+      addAndTell(target);
     }
   }
 
   /** Retains in any case. Adds the target only if no stop has come or is due, and says whether. */
+  @SuppressWarnings("GuardedBy")
   public boolean retainUnlessStopped(@Nullable StopTarget target, long now) {
-    stripe.lock();
-    try {
-      countUp();
-      notice(now);
-      if (stop == null) {
-        add(target);
-      }
-      return stop == null;
-    } finally {
-      stripe.unlock();
+    return stripe.locked(() -> retainUnlessStoppedLocked(target, now));
+  }
+
+  @GuardedBy("stripe")
+  private boolean retainUnlessStoppedLocked(@Nullable StopTarget target, long now) {
+    countUp();
+    notice(now);
+    if (stop == null) {
+      add(target);
     }
+    return stop == null;
   }
 
   /**
    * Adds a target that does not keep the scope from ending, and is dropped at the end. If the scope
    * has stopped, it retains instead and returns false.
    */
+  @SuppressWarnings("GuardedBy")
   public boolean watch(StopTarget target) {
-    stripe.lock();
-    try {
-      if (stop != null) {
-        countUp();
-      } else if (isBusy()) {
-        add(target);
-      }
-      return stop == null;
-    } finally {
-      stripe.unlock();
+    return stripe.locked(() -> watchLocked(target));
+  }
+
+  @GuardedBy("stripe")
+  private boolean watchLocked(StopTarget target) {
+    if (stop != null) {
+      countUp();
+    } else if (isBusy()) {
+      add(target);
     }
+    return stop == null;
   }
 
   /** Removes a target, unless the scope has stopped. Returns whether it is spared the stop. */
+  @SuppressWarnings("GuardedBy")
   public boolean unwatch(StopTarget target) {
-    stripe.lock();
-    try {
-      if (stop == null) {
-        remove(target);
-      }
-      return stop == null;
-    } finally {
-      stripe.unlock();
+    return stripe.locked(() -> unwatchLocked(target));
+  }
+
+  @GuardedBy("stripe")
+  private boolean unwatchLocked(StopTarget target) {
+    if (stop == null) {
+      remove(target);
     }
+    return stop == null;
   }
 
   /** Undoes one {@link #retain}, or accounts for the work. May end scopes on this thread. */
@@ -536,62 +553,63 @@ public final class Scope extends Alarm {
   }
 
   /** Removes a target, and releases too unless the scope has stopped. Says whether it released. */
+  @SuppressWarnings("GuardedBy")
   public boolean releaseUnlessStopped(StopTarget target) {
-    Scope toClose;
-    stripe.lock();
-    try {
-      remove(target);
-      if (stop != null) {
-        return false;
-      }
-      toClose = countDown();
-    } finally {
-      stripe.unlock();
-    }
-    Ending.closeUpwards(toClose);
-    return true;
+    Scope[] toClose = {null};
+    boolean released =
+        stripe.locked(
+            () -> {
+              remove(target);
+              toClose[0] = stop == null ? countDown() : null;
+              return stop == null;
+            });
+    Ending.closeUpwards(toClose[0]);
+    return released;
   }
 
   /** Returns the scope, this one or an ancestor, that the caller must now close. */
+  @SuppressWarnings("GuardedBy")
   public @Nullable Scope releaseWithoutClosing(@Nullable StopTarget target) {
-    stripe.lock();
-    try {
-      remove(target);
-      return countDown();
-    } finally {
-      stripe.unlock();
-    }
+    return stripe.<@Nullable Scope>locked(() -> releaseWithoutClosingLocked(target));
+  }
+
+  @GuardedBy("stripe")
+  private @Nullable Scope releaseWithoutClosingLocked(@Nullable StopTarget target) {
+    remove(target);
+    return countDown();
   }
 
   /** The same for the work, noting its answer, and at the same time the end if nothing is owned. */
+  @SuppressWarnings("GuardedBy")
   @Nullable Scope releaseAnswered(@Nullable Throwable failure, long now) {
-    stripe.lock();
-    try {
-      ScopeDetails noted = requireDetails();
-      noted.onAnswer(failure, now);
-      Scope next = countDown();
-      if (next == this && !noted.ownsResources()) {
-        noted.onResourcesClosed(now);
-      }
-      return next;
-    } finally {
-      stripe.unlock();
+    return stripe.<@Nullable Scope>locked(() -> releaseAnsweredLocked(failure, now));
+  }
+
+  @GuardedBy("stripe")
+  private @Nullable Scope releaseAnsweredLocked(@Nullable Throwable failure, long now) {
+    ScopeDetails noted = requireDetails();
+    noted.onAnswer(failure, now);
+    Scope next = countDown();
+    if (next == this && !noted.ownsResources()) {
+      noted.onResourcesClosed(now);
     }
+    return next;
   }
 
   /** Ends a scope that has been closed. Returns the ancestor to close next, if any. */
+  @SuppressWarnings("GuardedBy")
   @Nullable Scope end() {
-    stripe.lock();
-    try {
-      PHASE.setRelease(this, ENDED);
-      String doubt = requireDetails().onEnd();
-      if (doubt != null) {
-        markUnconfirmed(parent, doubt);
-      }
-      return countDown();
-    } finally {
-      stripe.unlock();
+    return stripe.<@Nullable Scope>locked(() -> endLocked());
+  }
+
+  @GuardedBy("stripe")
+  private @Nullable Scope endLocked() {
+    PHASE.setRelease(this, ENDED);
+    String doubt = requireDetails().onEnd();
+    if (doubt != null) {
+      markUnconfirmed(parent, doubt);
     }
+    return countDown();
   }
 
   /** Records that the end of some work could not be seen, in the nearest scope still to end. */
@@ -783,22 +801,14 @@ public final class Scope extends Alarm {
   // Details
 
   /** Works on the scope's details with the lock held, making them if there are none. */
+  @SuppressWarnings("GuardedBy")
   public <T extends @Nullable Object> T withDetails(Function<ScopeDetails, T> action) {
-    stripe.lock();
-    try {
-      return action.apply(requireDetails());
-    } finally {
-      stripe.unlock();
-    }
+    return stripe.locked(() -> action.apply(requireDetails()));
   }
 
+  @SuppressWarnings("GuardedBy")
   public void changeDetails(Consumer<ScopeDetails> change) {
-    stripe.lock();
-    try {
-      change.accept(requireDetails());
-    } finally {
-      stripe.unlock();
-    }
+    stripe.update(() -> change.accept(requireDetails()));
   }
 
   /** Reads the details with the lock held, without making any. */
@@ -839,43 +849,41 @@ public final class Scope extends Alarm {
   // Reading the tree
 
   /** How many things the scope waits for. */
+  @SuppressWarnings("GuardedBy")
   public int pending() {
-    stripe.lock();
-    try {
-      return pending;
-    } finally {
-      stripe.unlock();
-    }
+    return stripe.locked(() -> pending);
   }
 
   /** Adds this scope to {@code working} if it waits for more than its children, and those too. */
+  @SuppressWarnings("GuardedBy")
   void survey(List<Scope> working, Collection<Scope> toVisit) {
-    stripe.lock();
-    try {
-      if (pending > children) {
-        working.add(this);
-      }
-      for (Alarm child = firstChild; child != null; child = ListNode.after(child)) {
-        toVisit.add((Scope) child);
-      }
-    } finally {
-      stripe.unlock();
+    stripe.update(() -> surveyLocked(working, toVisit));
+  }
+
+  @GuardedBy("stripe")
+  private void surveyLocked(List<Scope> working, Collection<Scope> toVisit) {
+    if (pending > children) {
+      working.add(this);
+    }
+    for (Alarm child = firstChild; child != null; child = ListNode.after(child)) {
+      toVisit.add((Scope) child);
     }
   }
 
   /** The thread that has worked for the scope longest, else the one that is closing it. */
+  @SuppressWarnings("GuardedBy")
   @Nullable Thread oldestThread() {
-    stripe.lock();
-    try {
-      Thread oldest = details == null ? null : details.closer();
-      for (StopTarget target = firstTarget; target != null; target = ListNode.after(target)) {
-        Thread thread = target.thread();
-        oldest = thread == null ? oldest : thread;
-      }
-      return oldest;
-    } finally {
-      stripe.unlock();
+    return stripe.<@Nullable Thread>locked(() -> oldestThreadLocked());
+  }
+
+  @GuardedBy("stripe")
+  private @Nullable Thread oldestThreadLocked() {
+    Thread oldest = details == null ? null : details.closer();
+    for (StopTarget target = firstTarget; target != null; target = ListNode.after(target)) {
+      Thread thread = target.thread();
+      oldest = thread == null ? oldest : thread;
     }
+    return oldest;
   }
 
   // Plain reads

@@ -1,7 +1,5 @@
 package dev.curfew.internal.task;
 
-import static dev.curfew.internal.base.Nanos.UNKNOWN;
-
 import dev.curfew.DeadlineExceededException;
 import dev.curfew.Outcome;
 import dev.curfew.Verdict;
@@ -52,12 +50,14 @@ public final class Call {
       ScopeSource source, AtomicReference<@Nullable Frame> stack, Scope scope, Work<T, X> work)
       throws X {
     PermitQueue queue = source.queue();
-    Frame frame = null;
+    Frame frame = Frame.pushWork(stack, scope, work);
     T value;
     try {
-      long admittedAt = queue == null ? UNKNOWN : PermitWait.open(scope, queue);
-      frame = Frame.pushWork(stack, scope, work);
-      if (!(queue == null ? scope.open(frame, true, null) : scope.start(null, frame, admittedAt))) {
+      boolean started =
+          queue == null
+              ? scope.open(frame, true, null)
+              : scope.start(null, frame, PermitWait.open(scope, queue));
+      if (!started) {
         throw Errors.stopped(scope, null);
       }
       value = frame.run(scope.observer() == null ? work : ScopeEntry.observed(scope, work));
@@ -83,7 +83,7 @@ public final class Call {
   }
 
   /** Settles the scope, and returns what to throw. */
-  private static Throwable fail(Scope scope, @Nullable Frame frame, Throwable error) {
+  private static Throwable fail(Scope scope, Frame frame, Throwable error) {
     Throwable thrown = error;
     Verdict verdict;
     if (!scope.started()) {
@@ -97,9 +97,7 @@ public final class Call {
       verdict = Verdict.FAILED;
     }
     Decision decision = scope.decide(frame, verdict);
-    if (frame != null) {
-      frame.pop();
-    }
+    frame.pop();
     if (decision == Decision.LOST) {
       if (!scope.started() || !wasCleanUp(scope, error)) {
         return late(scope, null, error);

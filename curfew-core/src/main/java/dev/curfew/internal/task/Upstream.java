@@ -3,6 +3,7 @@ package dev.curfew.internal.task;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.curfew.internal.scope.Scope;
 import dev.curfew.internal.scope.Stop;
+import java.lang.ref.WeakReference;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -25,7 +26,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class Upstream {
   @GuardedBy("this")
-  private final List<CompletionStage<?>> sources = new ArrayList<>(2);
+  private final List<TaskFuture<?>> sources = new ArrayList<>(2);
+
+  /** A source that Curfew did not make. Once nothing else refers to it, it is over. */
+  @GuardedBy("this")
+  private @Nullable WeakReference<CompletionStage<?>> foreign;
 
   /** The work behind forgotten sources that had not ended then. */
   @GuardedBy("this")
@@ -40,12 +45,18 @@ final class Upstream {
     if (source == null || Stages.isProtected(source)) {
       return;
     }
+    if (!(source instanceof TaskFuture<?> task)) {
+      synchronized (this) {
+        foreign = new WeakReference<>(source);
+      }
+      return;
+    }
     Stop earlier;
     synchronized (this) {
-      sources.add(source);
+      sources.add(task);
       earlier = unwantedFor;
     }
-    if (source instanceof TaskFuture<?> task && !task.isDone()) {
+    if (!task.isDone()) {
       task.addOwnDependent(1);
       if (earlier == null) {
         task.want();
@@ -56,20 +67,21 @@ final class Upstream {
   }
 
   void onFunctionBegun() {
-    List<CompletionStage<?>> forgotten;
+    List<TaskFuture<?>> forgotten;
     boolean wanted;
     synchronized (this) {
       forgotten = List.copyOf(sources);
       wanted = unwantedFor == null;
       sources.clear();
+      foreign = null;
     }
     List<Scope> open = new ArrayList<>(0);
-    for (CompletionStage<?> source : forgotten) {
-      if (source instanceof TaskFuture<?> task && task.isDone()) {
-        findOpenWork(task, open::add, () -> {});
-      } else if (source instanceof TaskFuture<?> loser && wanted) { // of an "either"
-        loser.giveUp();
-        loser.addOwnDependent(-1);
+    for (TaskFuture<?> source : forgotten) {
+      if (source.isDone()) {
+        findOpenWork(source, open::add, () -> {});
+      } else if (wanted) { // the loser of an "either"
+        source.giveUp();
+        source.addOwnDependent(-1);
       }
     }
     if (!open.isEmpty()) {
@@ -147,6 +159,10 @@ final class Upstream {
 
   private synchronized List<Scope> list(Collection<CompletionStage<?>> into) {
     into.addAll(sources);
+    CompletionStage<?> other = foreign == null ? null : foreign.get();
+    if (other != null) {
+      into.add(other);
+    }
     return lingering;
   }
 
@@ -156,12 +172,6 @@ final class Upstream {
       return List.of();
     }
     unwantedFor = stop;
-    List<TaskFuture<?>> tasks = new ArrayList<>(2);
-    for (CompletionStage<?> source : sources) {
-      if (source instanceof TaskFuture<?> task) {
-        tasks.add(task);
-      }
-    }
-    return tasks;
+    return List.copyOf(sources);
   }
 }

@@ -5,7 +5,6 @@ import static dev.curfew.internal.base.Nanos.UNKNOWN;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.curfew.Work;
 import dev.curfew.internal.base.Nanos;
-import dev.curfew.internal.base.SpinLock;
 import dev.curfew.internal.scope.Errors;
 import dev.curfew.internal.scope.Lane;
 import dev.curfew.internal.scope.Scope;
@@ -149,15 +148,13 @@ public final class CancellableSection extends StopTarget {
     /** Completes when the section may be left. */
     private final CompletableFuture<@Nullable Void> quiet = new CompletableFuture<>();
 
-    private final SpinLock lock = new SpinLock();
-
-    @GuardedBy("lock")
+    @GuardedBy("this")
     private State state = State.SPARED;
 
-    @GuardedBy("lock")
+    @GuardedBy("this")
     private boolean cancelling;
 
-    @GuardedBy("lock")
+    @GuardedBy("this")
     private boolean returned;
 
     private volatile @Nullable Alarm nextStep;
@@ -195,14 +192,11 @@ public final class CancellableSection extends StopTarget {
         next(spared, Lane.INTERRUPT, this::judge);
         return;
       }
-      lock.lock();
-      try {
+      synchronized (this) {
         if (returned) {
           return;
         }
         state = State.STOPPING;
-      } finally {
-        lock.unlock();
       }
       // A cancel gets its full time to work. With none, the time spent as clean-up counts too.
       long now = runtime.now();
@@ -217,13 +211,10 @@ public final class CancellableSection extends StopTarget {
     boolean awaitQuiet() {
       boolean wentAhead;
       boolean busy;
-      lock.lock();
-      try {
+      synchronized (this) {
         returned = true;
         wentAhead = state != State.SPARED;
         busy = cancelling || state == State.ABORTED;
-      } finally {
-        lock.unlock();
       }
       if (busy) {
         quiet.join();
@@ -244,14 +235,11 @@ public final class CancellableSection extends StopTarget {
     }
 
     private void cancelOnce(Runnable action) {
-      lock.lock();
-      try {
+      synchronized (this) {
         if (returned) {
           return;
         }
         cancelling = true;
-      } finally {
-        lock.unlock();
       }
       if (canBeRefused()) {
         stop().onReachedWork();
@@ -259,13 +247,10 @@ public final class CancellableSection extends StopTarget {
       Disposal.run(scope, action::run);
       boolean over;
       boolean aborted;
-      lock.lock();
-      try {
+      synchronized (this) {
         cancelling = false;
         over = returned;
         aborted = state == State.ABORTED;
-      } finally {
-        lock.unlock();
       }
       if (!over) {
         // In real time even under a manual clock, since a real resource missed the cancel.
@@ -278,28 +263,23 @@ public final class CancellableSection extends StopTarget {
     }
 
     private void abort() {
-      lock.lock();
-      try {
+      synchronized (this) {
         if (returned && !cancelling) {
           return;
         }
         state = State.ABORTED;
-      } finally {
-        lock.unlock();
       }
       scope.unconfirmed("its resource was aborted, having not responded within the grace period");
       Disposal.run(scope, abort::run);
       quiet.complete(null);
     }
 
-    @SuppressWarnings("GuardedBy") // the lambda runs under the lock
-    private boolean hasReturned() {
-      return lock.locked(() -> returned);
+    private synchronized boolean hasReturned() {
+      return returned;
     }
 
-    @SuppressWarnings("GuardedBy")
-    private boolean isCancelling() {
-      return lock.locked(() -> cancelling);
+    private synchronized boolean isCancelling() {
+      return cancelling;
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.curfew.internal.thread;
 
 import dev.curfew.Work;
+import dev.curfew.internal.base.StackRoom;
 import dev.curfew.internal.scope.Ending;
 import dev.curfew.internal.scope.Lane;
 import dev.curfew.internal.scope.Scope;
@@ -45,6 +46,9 @@ public final class Frame extends StopTarget {
   private final @Nullable Scope scope;
   private final Kind kind;
 
+  /** How many frames are below, counted no further than a runaway recursion. */
+  private final byte depth;
+
   /** What a marked frame runs. Its class leads to the loader of the work's classes. */
   private final @Nullable Object work;
 
@@ -58,6 +62,7 @@ public final class Frame extends StopTarget {
       @Nullable Object work) {
     this.stack = stack;
     this.below = stack.getPlain();
+    this.depth = below == null ? 0 : (byte) Math.min(below.depth + 1, StackRoom.RUNAWAY_DEPTH);
     this.scope = scope;
     this.kind = kind;
     this.work = work;
@@ -99,7 +104,7 @@ public final class Frame extends StopTarget {
 
   /** Leaves the frame. It must have left its scope first, if it had joined it. */
   public void pop() {
-    // Only an enter() that was never closed can be above, or a frame that a stack overflow hit.
+    // Only an enter() that was never closed can be above.
     for (Frame top = stack.getPlain(); top != this && top != null; top = stack.getPlain()) {
       top.exit();
     }
@@ -207,6 +212,9 @@ public final class Frame extends StopTarget {
   }
 
   private Frame push() {
+    if (depth == StackRoom.RUNAWAY_DEPTH && isWork()) {
+      StackRoom.require();
+    }
     if (below != null && (isBarrier() || kind == Kind.CLEAN_UP)) {
       Interrupts.pushShelter(this);
     } else {

@@ -21,7 +21,8 @@ public final class PointOfNoReturn {
     Frame frame = top;
     for (Scope next = scope; next != null && next.isInline(); next = next.parent()) {
       frame = Frame.workingFor(next.parent(), frame);
-      if (frame == null) {
+      // A callback is only one part of its scope's work, whose answer comes from elsewhere.
+      if (frame == null || frame.kind() == Frame.Kind.CALLBACK) {
         break;
       }
       callsAround++;

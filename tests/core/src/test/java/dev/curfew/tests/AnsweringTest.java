@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Rules 4 to 6: one outcome, and what becomes of a result that comes too late. */
+/** One outcome, and what becomes of a result that comes too late. */
 class AnsweringTest extends CoreFixture {
   @ParameterizedTest
   @EnumSource

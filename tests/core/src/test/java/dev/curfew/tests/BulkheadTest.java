@@ -26,7 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Rule 27, and how a bulkhead behaves under overload. */
+/** How a bulkhead behaves under overload. */
 class BulkheadTest extends CoreFixture {
   private final Bulkhead bulkhead = Bulkhead.of("database", 1, 3);
   private final Curfew limited = PAGE.withBulkhead(bulkhead);

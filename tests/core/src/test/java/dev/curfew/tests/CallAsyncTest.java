@@ -18,7 +18,6 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 
-/** Rule 21. */
 class CallAsyncTest extends CoreFixture {
   /** Records each cancel, and completes only when the test says that its work is over. */
   private final CompletableFuture<Lease> honest =
@@ -80,6 +79,7 @@ class CallAsyncTest extends CoreFixture {
               return honest;
             });
     assertThatAnswer(task).isTimedOutBy("stock");
+    eventually(() -> !events.isEmpty());
     assertThat(events).containsExactly("cancel true");
     honest.complete(null);
   }

@@ -18,7 +18,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 
-/** Rule 16: stopping work through its resource's own cancel. */
+/** Stopping work through its resource's own cancel. */
 class CancellableTest extends CoreFixture {
   private final AtomicInteger cancels = new AtomicInteger();
   private final Gate query = Gate.stubborn();

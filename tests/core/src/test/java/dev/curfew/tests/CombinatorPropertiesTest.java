@@ -100,7 +100,7 @@ class CombinatorPropertiesTest {
       boolean dropped = model.having(Fate.SUCCEEDS).contains(source) && !used.contains(source);
       assertThat(source.future.isCancelled())
           .as("cancelled")
-          .isEqualTo(!model.arrived.contains(source));
+          .isEqualTo(!model.arrived.contains(source) && !source.input.foreign);
       assertThat(source.value.closes()).as("discards").isEqualTo(dropped ? 1 : 0);
     }
   }

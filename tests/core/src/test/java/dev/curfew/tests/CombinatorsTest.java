@@ -16,6 +16,7 @@ import dev.curfew.Outcome;
 import dev.curfew.Task;
 import dev.curfew.Tasks;
 import dev.curfew.Verdict;
+import dev.curfew.spi.AdapterScope;
 import dev.curfew.test.ManualClock;
 import java.io.IOException;
 import java.time.Duration;
@@ -26,7 +27,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import org.junit.jupiter.api.Test;
 
-/** Rule 23. */
+/** What each combinator answers, stops and discards. */
 class CombinatorsTest extends CoreFixture {
   private final CompletableFuture<Object> a = new CompletableFuture<>();
   private final CompletableFuture<Object> b = new CompletableFuture<>();
@@ -45,13 +46,13 @@ class CombinatorsTest extends CoreFixture {
   }
 
   @Test
-  void allFailsOnTheFirstFailureCancelsTheRestAndDiscardsItsSuccesses() {
+  void allFailsOnTheFirstFailureAndDiscardsItsSuccesses() {
     Lease lease = new Lease();
     Task<List<Object>> all = Tasks.all(abc);
     a.complete(lease);
     c.completeExceptionally(broken);
     assertThatAnswer(all).isFailedWith(broken).error().hasNoSuppressedExceptions();
-    assertThatAnswer(b).is(CANCELLED);
+    assertThat(b).isNotDone();
     assertThatEnd(all).isUnconfirmed();
     assertThat(lease.closes()).isOne();
   }
@@ -82,7 +83,7 @@ class CombinatorsTest extends CoreFixture {
     Task<Object> race = Tasks.race(abc);
     b.completeExceptionally(broken);
     assertThatAnswer(race).isFailedWith(broken);
-    List.of(a, c).forEach(input -> assertThatAnswer(input).is(CANCELLED));
+    assertThat(List.of(a, c)).noneMatch(CompletableFuture::isDone);
   }
 
   @Test
@@ -91,7 +92,7 @@ class CombinatorsTest extends CoreFixture {
     c.complete("c");
     a.complete("a");
     assertThatAnswer(quorum).isSuccess(List.of("c", "a"));
-    assertThatAnswer(b).is(CANCELLED);
+    assertThat(b).isNotDone();
   }
 
   @Test
@@ -102,7 +103,7 @@ class CombinatorsTest extends CoreFixture {
     b.completeExceptionally(second);
     assertThatAnswer(quorum).isFailedWith(broken);
     assertThat(broken.getSuppressed()).containsExactly(second);
-    assertThatAnswer(c).is(CANCELLED);
+    assertThat(c).isNotDone();
   }
 
   @Test
@@ -157,11 +158,12 @@ class CombinatorsTest extends CoreFixture {
   }
 
   @Test
-  void foreignInputsAreCancelledAtTheEnclosingDeadline(ManualClock clock) {
+  void foreignInputsAreLeftAloneAtTheEnclosingDeadlineAndTheEndIsUnconfirmed(ManualClock clock) {
     Task<List<Object>> all = STOCK.call(() -> Tasks.all(abc));
     clock.advance(ms(300));
     assertThatAnswer(all).isTimedOutBy("stock");
-    abc.forEach(input -> assertThatAnswer(input).is(CANCELLED));
+    assertThatEnd(all).isUnconfirmed();
+    assertThat(abc).noneMatch(CompletableFuture::isDone);
   }
 
   @Test
@@ -188,7 +190,7 @@ class CombinatorsTest extends CoreFixture {
               .allSatisfy(outcome -> assertThatOutcome(outcome).isTimedOutBy("page"));
           assertThatEnd(own).hasOutcome(TIMED_OUT);
         });
-    assertThatAnswer(b).is(CANCELLED);
+    assertThat(b).isNotDone();
     Lease lease = new Lease();
     a.complete(lease);
     assertThatAnswer(shared).isSuccess(lease);
@@ -210,8 +212,11 @@ class CombinatorsTest extends CoreFixture {
   void aCombinatorMadeInAStoppedScopeIsStoppedAndStopsItsInputs() {
     Task<Object> parent = PART.callAsync(CompletableFuture::new);
     parent.scope().cancel("gone");
-    assertThatAnswer(inside(parent.scope(), () -> Tasks.any(abc))).isCancelledBecause("gone");
-    abc.forEach(input -> assertThatAnswer(input).is(CANCELLED));
+    Task<Void> input = PART.forkRun(slow::pass);
+
+    assertThatAnswer(inside(parent.scope(), () -> Tasks.any(List.of(input))))
+        .isCancelledBecause("gone");
+    assertThatAnswer(input).is(CANCELLED);
   }
 
   @Test
@@ -262,31 +267,11 @@ class CombinatorsTest extends CoreFixture {
   }
 
   @Test
-  void aLosersForeignCancelThatBlocksOrThrowsDelaysNeitherTheAnswerNorTheOtherCancels() {
-    RuntimeException failure = new IllegalStateException();
-    CompletableFuture<Object> awkward =
-        new CompletableFuture<>() {
-          @Override
-          public boolean cancel(boolean interrupt) {
-            stuck.block();
-            super.cancel(interrupt);
-            throw failure;
-          }
-        };
-    Task<Object> any = Tasks.any(List.of(awkward, a, b));
-    ThreadKind.PLATFORM.start(() -> b.complete("winner"));
-    assertThatAnswer(any).isSuccess("winner");
-    assertThatAnswer(a).is(CANCELLED);
-    stuck.open();
-    assertThatEnd(any).lateErrors().containsExactly(failure);
-  }
-
-  @Test
   void anInputThatHadEndedUnconfirmedLeavesTheResultUnconfirmed() {
     Task<CurfewScope> doubtful =
         INLINE.fork(
             () -> {
-              Curfew.current().unconfirmed("no acknowledgement");
+              AdapterScope.current().unconfirmed("no acknowledgement");
               return Curfew.current();
             });
     assertThatEnd(Tasks.all(List.of(doubtful))).isUnconfirmed();
@@ -312,7 +297,7 @@ class CombinatorsTest extends CoreFixture {
   }
 
   @Test
-  void whatALoserThatCannotBeCancelledGivesLaterIsDiscardedOrAttached() {
+  void whatAForeignLoserGivesLaterIsDiscardedOrAttached() {
     CompletableFuture<Object> lateValue = new CompletableFuture<>();
     CompletableFuture<Object> lateFailure = new CompletableFuture<>();
     Task<List<Object>> all =

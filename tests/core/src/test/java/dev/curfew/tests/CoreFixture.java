@@ -18,10 +18,12 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.assertj.core.api.ThrowableAssert;
 import org.awaitility.Awaitility;
@@ -91,6 +93,32 @@ abstract class CoreFixture {
 
   static boolean interrupted() {
     return Thread.currentThread().isInterrupted();
+  }
+
+  /** Waits in a way that only an interrupt ends, and says so. */
+  static boolean waitIsInterrupted() {
+    try {
+      return new CountDownLatch(1).await(20, SECONDS);
+    } catch (InterruptedException e) {
+      return true;
+    }
+  }
+
+  /** Runs for long enough that the stop has looked at this thread many times. */
+  static void compute() {
+    long end = System.nanoTime() + ms(30).toNanos();
+    while (System.nanoTime() < end) {
+      Thread.onSpinWait();
+    }
+  }
+
+  /** Gives a stop many chances to interrupt a wait, and says whether it did. */
+  static boolean briefWaitIsInterrupted() {
+    try {
+      return new CountDownLatch(1).await(30, TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      return true;
+    }
   }
 
   static boolean hasEnded(CurfewScope scope) {

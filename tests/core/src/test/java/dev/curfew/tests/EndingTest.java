@@ -25,7 +25,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Rules 24 and 25: the real end of the work, and owned resources. */
+/** The real end of the work, and owned resources. */
 class EndingTest extends CoreFixture {
   @Test
   void endedWaitsForTheWorkAndOverrunIsTheTimeFromTheStop(ManualClock clock) {
@@ -231,12 +231,12 @@ class EndingTest extends CoreFixture {
   }
 
   @Test
-  void aForeignFutureCancelledThroughAComposedStageLeavesTheEndUnconfirmed(ManualClock clock) {
+  void aForeignFutureBehindAComposedStageIsLeftAloneAndTheEndIsUnconfirmed(ManualClock clock) {
     CompletableFuture<Object> foreign = new CompletableFuture<>();
     Task<Object> task = STOCK.callAsync(() -> INLINE.fork(() -> 1).thenCompose(one -> foreign));
     clock.advance(ms(300));
-    assertThat(foreign).isCancelled();
     assertThatEnd(task).isUnconfirmed();
+    assertThat(foreign).isNotDone();
   }
 
   @Test

@@ -32,7 +32,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Rules 7 and 8: what is thrown, and which outcome it counts as. */
+/** What is thrown, and which outcome it counts as. */
 class ErrorsTest extends CoreFixture {
   @Test
   void everyBlockingFormThrowsTheUncheckedTimeout(ManualClock clock) {

@@ -18,7 +18,6 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import org.junit.jupiter.api.Test;
 
-/** Rule 22. */
 class ExecutorsTest extends CoreFixture {
   private final List<Runnable> queue = new ArrayList<>();
 
@@ -43,9 +42,9 @@ class ExecutorsTest extends CoreFixture {
   @Test
   void aWrappedJobAlwaysRunsEvenAfterAStop(ManualClock clock) {
     Executor wrapped = STOCK.callAsync(CompletableFuture::new).scope().wrap(queue::add);
-    wrapped.execute(() -> events.add("queued before, " + interrupted()));
+    wrapped.execute(() -> events.add("queued before, " + waitIsInterrupted()));
     clock.advance(ms(300));
-    wrapped.execute(() -> events.add("queued after, " + interrupted()));
+    wrapped.execute(() -> events.add("queued after, " + waitIsInterrupted()));
     queue.forEach(Runnable::run);
     assertThat(events).containsExactly("queued before, true", "queued after, true");
   }
@@ -89,7 +88,7 @@ class ExecutorsTest extends CoreFixture {
               stuck.awaitArrivals(1);
               return Curfew.current()
                   .threadFactory()
-                  .newThread(() -> events.add(Curfew.current().name() + " " + interrupted()));
+                  .newThread(() -> events.add(Curfew.current().name() + " " + waitIsInterrupted()));
             });
     Thread unstarted = task.await();
     clock.advance(ms(300));

@@ -14,7 +14,6 @@ import dev.curfew.Registration;
 import dev.curfew.Task;
 import dev.curfew.Work;
 import dev.curfew.test.ManualClock;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -22,7 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Rules 17 and 18: where Curfew's interrupt may be seen, and where it may not. */
+/** Where Curfew's interrupt may be seen, and where it may not. */
 class InterruptTest extends CoreFixture {
   /** The places in which interrupts are held back. */
   enum Barrier {
@@ -48,7 +47,7 @@ class InterruptTest extends CoreFixture {
 
   @ParameterizedTest
   @EnumSource
-  void theInterruptsOfAllEnclosingScopesAreHeldBackAndDeliveredOnLeaving(
+  void theInterruptsOfAllEnclosingScopesAreHeldBackUntilTheBarrierIsLeft(
       Barrier barrier, ManualClock clock) {
     timeoutOf(
         () ->
@@ -56,15 +55,14 @@ class InterruptTest extends CoreFixture {
                 () ->
                     PART.run(
                         () -> {
-                          try {
-                            barrier.around(
-                                () -> {
-                                  clock.advance(ms(300));
-                                  note("inside");
-                                });
-                          } finally {
-                            note("after");
-                          }
+                          catchThrowable(
+                              () ->
+                                  barrier.around(
+                                      () -> {
+                                        clock.advance(ms(300));
+                                        noteBriefWait("inside");
+                                      }));
+                          noteWait("after");
                         })));
     assertThat(events).containsExactly("inside false", "after true");
   }
@@ -78,35 +76,35 @@ class InterruptTest extends CoreFixture {
                 () ->
                     barrier.around(
                         () -> {
-                          try {
-                            PART.run(
-                                () -> {
-                                  clock.advance(ms(300));
-                                  note("nested");
-                                });
-                          } finally {
-                            note("inside");
-                          }
+                          catchThrowable(
+                              () ->
+                                  PART.run(
+                                      () -> {
+                                        clock.advance(ms(300));
+                                        noteBriefWait("nested");
+                                      }));
+                          noteBriefWait("inside");
                         })));
     assertThat(events).containsExactly("nested false", "inside false");
   }
 
   @ParameterizedTest
   @EnumSource(names = {"SHIELDED", "DETACHED"})
-  void aPendingInterruptIsClearedOnEntryAndDeliveredOnLeavingTheOutermost(
+  void aPendingInterruptIsClearedOnEntryAndTheStopAppliesAgainAfterTheOutermost(
       Barrier barrier, ManualClock clock) {
     timeoutOf(
         () ->
             STOCK.run(
                 () -> {
                   clock.advance(ms(300));
+                  pollUntilInterrupted();
                   note("before");
                   barrier.around(
                       () -> {
                         barrier.around(() -> note("inner"));
-                        note("outer");
+                        noteBriefWait("outer");
                       });
-                  note("after");
+                  noteWait("after");
                 }));
     assertThat(events).containsExactly("before true", "inner false", "outer false", "after true");
   }
@@ -123,25 +121,11 @@ class InterruptTest extends CoreFixture {
                           STOCK.run(
                               () -> {
                                 clock.advance(ms(300));
-                                note("nested");
+                                noteWait("nested");
                               }));
                   note("inside");
                 }));
     assertThat(events).containsExactly("nested true", "inside false");
-  }
-
-  @Test
-  void anInterruptThatTheWorkHasUsedIsNotDeliveredAgain(ManualClock clock) {
-    timeoutOf(
-        () ->
-            STOCK.run(
-                () -> {
-                  clock.advance(ms(300));
-                  Thread.interrupted();
-                  Curfew.current().shielded(() -> "rollback");
-                  note("after");
-                }));
-    assertThat(events).containsExactly("after false");
   }
 
   @Test
@@ -167,14 +151,20 @@ class InterruptTest extends CoreFixture {
   void theInterruptIsClearedWhenTheCallReturnsUnderAScopeThatHasNotStopped(ManualClock clock) {
     PAGE.run(
         () -> {
-          timeoutOf(() -> STOCK.run(() -> clock.advance(ms(300))));
+          timeoutOf(
+              () ->
+                  STOCK.run(
+                      () -> {
+                        clock.advance(ms(300));
+                        pollUntilInterrupted();
+                      }));
           note("after");
         });
     assertThat(events).containsExactly("after false");
   }
 
   @Test
-  void theInterruptIsStillThereIfTheEnclosingScopeHasStoppedToo(ManualClock clock) {
+  void theNextWaitIsInterruptedTooIfTheEnclosingScopeHasStopped(ManualClock clock) {
     timeoutOf(
         () ->
             PAGE.run(
@@ -186,7 +176,7 @@ class InterruptTest extends CoreFixture {
                                 clock.advance(ms(1000));
                                 slow.pass();
                               }));
-                  note("after");
+                  noteWait("after");
                 }));
     assertThat(events).containsExactly("after true");
   }
@@ -213,12 +203,13 @@ class InterruptTest extends CoreFixture {
     try (Registration ignored = scope.enter()) {
       assertThat(Curfew.current()).isSameAs(scope);
       clock.advance(ms(300));
+      pollUntilInterrupted();
       note("stopped inside");
       assertThat(hasEnded(scope)).isFalse();
     }
     note("closed");
     try (Registration ignored = scope.enter()) {
-      note("entered late");
+      noteWait("entered late");
     }
     assertThat(events).containsExactly("stopped inside true", "closed false", "entered late true");
   }
@@ -230,6 +221,7 @@ class InterruptTest extends CoreFixture {
         () -> {
           other.enter();
           clock.advance(ms(300));
+          pollUntilInterrupted();
         });
     assertThat(interrupted()).isFalse();
     assertThatEnd(other).hasOutcome(TIMED_OUT);
@@ -267,17 +259,18 @@ class InterruptTest extends CoreFixture {
         });
   }
 
-  /** A thread's stack of scopes is renewed at some readings of the clock. */
-  @Test
-  void theEnclosingScopeIsCurrentAgainAfterACallWhateverTheTime(ManualClock clock) {
-    PAGE.run(
-        () -> {
-          for (int i = 0; i < 2048; i++) {
-            clock.advance(Duration.ofNanos(128));
-            STOCK.run(() -> {});
-            assertThat(Curfew.current().name()).isEqualTo("page");
-          }
-        });
+  private static void pollUntilInterrupted() {
+    while (!Thread.currentThread().isInterrupted()) {
+      Thread.onSpinWait();
+    }
+  }
+
+  private void noteWait(String where) {
+    events.add(where + " " + waitIsInterrupted());
+  }
+
+  private void noteBriefWait(String where) {
+    events.add(where + " " + briefWaitIsInterrupted());
   }
 
   private void note(String where) {

@@ -36,7 +36,7 @@ class LaggingRuntimeTest extends CoreFixture {
   }
 
   @Test
-  void theInterruptComesWithTheThrownStopAndSoCannotLandInACatchBlock() {
+  void aStopIsThrownBeforeTheTimerHasComeAndLeavesNoInterrupt() {
     List<Runnable> checks =
         List.of(
             () -> Curfew.current().checkpoint(),
@@ -52,7 +52,7 @@ class LaggingRuntimeTest extends CoreFixture {
                     events.add("interrupted " + interrupted());
                   }));
     }
-    assertThat(events).hasSize(checks.size()).containsOnly("interrupted true");
+    assertThat(events).hasSize(checks.size()).containsOnly("interrupted false");
   }
 
   @Test

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
-/** Rule 14: a payment that went through is not reported as a timeout. */
+/** A payment that went through is not reported as a timeout. */
 class PointOfNoReturnTest extends CoreFixture {
   @Test
   void itThrowsIfTheScopeHasStopped(ManualClock clock) {
@@ -201,23 +201,23 @@ class PointOfNoReturnTest extends CoreFixture {
   }
 
   @Test
-  void itHoldsBackThePendingInterruptOfOtherWorkOnThisThread(ManualClock clock) {
+  void itHoldsBackTheInterruptsOfOtherWorkOnThisThread(ManualClock clock) {
     List<Runnable> queue = new ArrayList<>();
     Task<Boolean> payment =
         PAGE.withExecutor(queue::add)
             .fork(
                 () -> {
                   clock.advance(ms(300));
-                  events.add("before " + interrupted());
+                  events.add("before " + waitIsInterrupted());
                   Curfew.current().pointOfNoReturn();
-                  return events.add("past it " + interrupted());
+                  return events.add("past it " + briefWaitIsInterrupted());
                 });
     timeoutOf(
         () ->
             STOCK.run(
                 () -> {
                   queue.remove(0).run();
-                  events.add("afterwards " + interrupted());
+                  events.add("afterwards " + waitIsInterrupted());
                 }));
     assertThatAnswer(payment).isSuccess(true);
     assertThat(events).containsExactly("before true", "past it false", "afterwards true");

@@ -20,7 +20,7 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 
-/** Rules 9 and 10: time for a fallback, and what a wait throws. */
+/** Time for a fallback, and what a wait throws. */
 class ReserveTest extends CoreFixture {
   @OnEachThreadKind
   void awaitOutcomeGivesUpOneReserveEarlyAndStopsTheScopesOwnWork(
@@ -324,7 +324,9 @@ class ReserveTest extends CoreFixture {
     Task<Object> shared = PART.callAsync(CompletableFuture::new).thenApply(value -> value);
     CompletableFuture<Object> composed = new CompletableFuture<>();
     List<Supplier<Task<Object>>> stages =
-        List.of(() -> shared, () -> INLINE.fork(() -> 1).thenCompose(value -> composed));
+        List.of(
+            () -> shared,
+            () -> INLINE.fork(() -> 1).thenCompose(value -> PART.callAsync(() -> composed)));
     for (Supplier<Task<Object>> stage : stages) {
       Caller<Outcome<Object>> caller =
           ThreadKind.PLATFORM

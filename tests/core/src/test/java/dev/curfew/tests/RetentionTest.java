@@ -23,7 +23,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Rule 28: what has ended keeps nothing alive, and is not kept alive. */
+/** What has ended keeps nothing alive, and is not kept alive. */
 class RetentionTest extends CoreFixture {
   private static final Curfew HOUR = Curfew.of("hour", Duration.ofHours(1));
 

@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Rule 29: which runtime a scope uses, and shutdown. */
+/** Which runtime a scope uses, and shutdown. */
 class RuntimeTest extends CoreFixture {
   private final ManualClock ownClock = new ManualClock();
   private final CurfewRuntime own =
@@ -203,7 +203,9 @@ class RuntimeTest extends CoreFixture {
     assertThatEnd(PART.forkRun(slow::pass).orTimeout(1, MILLISECONDS)).hasOutcome(TIMED_OUT);
     Set<Thread> started = new HashSet<>(Thread.getAllStackTraces().keySet());
     started.removeIf(thread -> before.contains(thread) || !thread.getName().startsWith("curfew"));
-    assertThat(started).extracting(Thread::getName).contains("curfew-timer", "curfew-stop");
+    assertThat(started)
+        .extracting(Thread::getName)
+        .contains("curfew-timer", "curfew-stop-callback");
     return started;
   }
 

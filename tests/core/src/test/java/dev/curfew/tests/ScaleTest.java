@@ -28,8 +28,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /**
- * Rule 28: sizes at which recursion would overflow the stack, and quadratic cost would outlast the
- * test's patience.
+ * Sizes at which recursion would overflow the stack, and quadratic cost would outlast the test's
+ * patience.
  */
 class ScaleTest extends CoreFixture {
   private static final int MANY = 100_000;
@@ -109,9 +109,10 @@ class ScaleTest extends CoreFixture {
               : chain.thenCompose(CompletableFuture::completedFuture);
     }
     Task<Integer> last = chain.exceptionally(error -> -1);
-    chain.thenRun(() -> {}).cancel(true);
+    last.cancel(true);
+
     assertThat(head).isCancelled();
-    assertThatAnswer(last).isSuccess(-1);
+    assertThat(chain).isCompletedExceptionally();
   }
 
   @Test
@@ -158,7 +159,7 @@ class ScaleTest extends CoreFixture {
     }
     folded.cancel(true);
     assertThatEnd(folded).isUnconfirmed();
-    assertThat(first).isCancelled();
+    assertThat(first).isNotDone();
   }
 
   @Test

@@ -28,7 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Rules 19 and 20: completing a task from outside, and where a stage's function runs. */
+/** Completing a task from outside, and where a stage's function runs. */
 class StagesTest extends CoreFixture {
   /** The ways to complete a future from outside. Those that wait take 100 ms. */
   enum Outside {

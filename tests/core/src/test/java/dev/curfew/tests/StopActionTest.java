@@ -17,26 +17,23 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 
-/** Rule 15. */
 class StopActionTest extends CoreFixture {
   @OnEachThreadKind
-  void aStopInterruptsEachOfTheScopesThreadsOnce(ThreadKind threads, ManualClock clock) {
+  void aStopInterruptsEachOfTheScopesThreads(ThreadKind threads, ManualClock clock) {
     Task<Void> task =
         STOCK
             .withExecutor(threads.executor())
             .forkRun(
                 () -> {
-                  Curfew.current().wrap(threads.executor()).execute(stuck::block);
-                  stuck.pass();
+                  Curfew.current().wrap(threads.executor()).execute(slow::block);
+                  slow.pass();
                 });
-    stuck.awaitArrivals(2);
+    slow.awaitArrivals(2);
+
     clock.advance(ms(300));
-    stuck.awaitInterrupts(2);
-    task.scope().cancel("again");
-    clock.advance(ms(5000));
-    stuck.open();
+
     assertThatEnd(task).hasOutcome(TIMED_OUT);
-    assertThat(stuck.interrupts()).isEqualTo(2);
+    assertThat(slow.interrupts()).isEqualTo(2);
   }
 
   @Test

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Rules 11 to 13: what stops a scope, and what does not. */
+/** What stops a scope, and what does not. */
 class StoppingTest extends CoreFixture {
   @OnEachThreadKind
   void cancelStopsTheScopeAndItsDescendantsButNotItsParentOrSibling(

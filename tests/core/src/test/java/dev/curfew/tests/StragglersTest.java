@@ -29,7 +29,7 @@ import java.util.logging.Logger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** Rule 26: work that outlives its stop, and failures that nobody asked for. */
+/** Work that outlives its stop, and failures that nobody asked for. */
 class StragglersTest extends CoreFixture {
   @OnEachThreadKind
   void workStillRunningAGracePeriodAfterItsStopIsListedAndReportedAgainAtItsEnd(
@@ -243,6 +243,7 @@ class StragglersTest extends CoreFixture {
   void aBlockedStopActionIsShownWithItsStackAndTheScopeAboveIsNotLogged(
       ManualClock clock, CurfewRuntime runtime) {
     Task<Object> task = STOCK.call(() -> PART.callAsync(CompletableFuture::new));
+    task.exceptionally(error -> "wanted");
     task.scope().onStop(stuck::block);
     clock.advance(ms(300));
     stuck.awaitArrivals(1);

@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Rules 1 and 2: when a deadline falls, and what is not started. */
+/** When a deadline falls, and what is not started. */
 class TimeTest extends CoreFixture {
   @Test
   void aDeadlineFiresAtItsBudgetAndNotOneNanosecondSooner(ManualClock clock) {

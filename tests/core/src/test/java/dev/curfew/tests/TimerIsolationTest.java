@@ -19,7 +19,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
-/** Rule 3, on the real timer: nothing that blocks delays another deadline. */
+/** On the real timer: nothing that blocks delays another deadline. */
 class TimerIsolationTest extends CoreFixture {
   private static final Curfew BRIEF = Curfew.of("brief", ms(20));
 
