@@ -47,6 +47,17 @@
       <groupId>dev.curfew</groupId>
       <artifactId>curfew-http</artifactId>
     </dependency>
+    <!-- For its cancel. Bringing Apache's client along would make Boot choose that client. -->
+    <dependency>
+      <groupId>dev.curfew</groupId>
+      <artifactId>curfew-apache-http</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>org.apache.httpcomponents.client5</groupId>
+          <artifactId>httpclient5</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>dev.curfew</groupId>
       <artifactId>curfew-jdbc</artifactId>

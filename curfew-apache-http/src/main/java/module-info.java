@@ -1,5 +1,6 @@
 /** Deadlines for Apache HttpClient 5. */
-@SuppressWarnings({"requires-automatic", "requires-transitive-automatic"}) // Apache ships no others
+// Apache ships only automatic modules, and the starter is built after this one.
+@SuppressWarnings({"requires-automatic", "requires-transitive-automatic", "module"})
 module dev.curfew.apache {
   requires transitive dev.curfew.http;
   requires transitive org.apache.httpcomponents.client5.httpclient5;
@@ -7,4 +8,6 @@ module dev.curfew.apache {
   requires static org.jspecify;
 
   exports dev.curfew.apache;
+  exports dev.curfew.apache.internal to
+      dev.curfew.spring;
 }

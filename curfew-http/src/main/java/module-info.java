@@ -8,6 +8,6 @@ module dev.curfew.http {
   exports dev.curfew.http;
   exports dev.curfew.http.internal to
       dev.curfew.apache,
-      dev.curfew.okhttp,
-      dev.curfew.spring;
+      dev.curfew.grpc,
+      dev.curfew.okhttp;
 }

@@ -4,10 +4,11 @@ import dev.curfew.Curfew;
 import dev.curfew.CurfewScope;
 import dev.curfew.DeadlineExceededException;
 import dev.curfew.Registration;
-import dev.curfew.http.internal.InFlight;
+import dev.curfew.spi.AdapterScope;
+import dev.curfew.spi.Operation;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.hc.client5.http.async.AsyncExecCallback;
 import org.apache.hc.client5.http.async.AsyncExecChain;
 import org.apache.hc.client5.http.async.AsyncExecRuntime;
@@ -24,23 +25,24 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One call of an asynchronous client, with its redirects and retries. A stop answers the caller at
- * once, wherever the call is, and leaves the connection to the current {@link Hop}.
+ * once, wherever the call is, and leaves the connection to the current {@link AsyncAttempt}.
  *
  * <p>The call leases through a runtime of its own. With the client's, answering the caller would
  * also discard the connection, even one that is shared or not yet established.
  */
 final class AsyncCall implements AsyncExecCallback, CancellableDependency {
-  private final InFlight flight;
+  /** Never interrupts, since the I/O threads serve other calls. */
+  private static final Curfew ASYNC_CALL = Curfew.inherit("http").withoutInterrupt();
+
+  private final Operation operation = Operation.open(ASYNC_CALL);
+  private final CallerStreams streams = new CallerStreams(operation);
+  private final ComplexCancellable attempt = new ComplexCancellable();
   private final AsyncExecRuntime runtime;
   private final AsyncExecCallback caller;
-  private final Valve valve;
-  private final ComplexCancellable hop = new ComplexCancellable();
 
-  private AsyncCall(InFlight flight, AsyncExecRuntime runtime, AsyncExecCallback caller) {
-    this.flight = flight;
+  private AsyncCall(AsyncExecRuntime runtime, AsyncExecCallback caller) {
     this.runtime = runtime;
     this.caller = caller;
-    this.valve = new Valve(flight.scope());
   }
 
   /** The outermost interceptor, which runs on the caller's thread. */
@@ -55,18 +57,23 @@ final class AsyncCall implements AsyncExecCallback, CancellableDependency {
       chain.proceed(request, body, exec, caller);
       return;
     }
-    AsyncCall call = new AsyncCall(InFlight.inChildScope(), exec.execRuntime.fork(), caller);
-    call.flight.onStop(stop -> call.abort(forFuture(stop)));
+    AsyncCall call = new AsyncCall(exec.execRuntime.fork(), caller);
+    // Nothing runs on the cancel thread: giving a lease back runs the next call's interceptors.
+    call.operation.onStop(stop -> {}, call::abort);
     exec.cancellableDependency.setDependency(call);
-    try {
-      AsyncEntityProducer upload = body == null ? null : call.valve.around(body);
+    if (call.operation.stop() != null) {
+      return;
+    }
+    // An interrupt would fail the request for a lease, even in clean-up.
+    try (Registration held = AdapterScope.holdInterrupts()) {
+      AsyncEntityProducer upload = body == null ? null : call.streams.around(body);
       chain.proceed(request, upload, with(exec, call, call.runtime), call);
     } catch (HttpException | IOException | RuntimeException e) {
       call.failed(e);
     }
   }
 
-  /** A copy through which the interceptors further in find their call or hop. */
+  /** A copy through which the interceptors further in find their call or attempt. */
   static AsyncExecChain.Scope with(
       AsyncExecChain.Scope exec, CancellableDependency owner, AsyncExecRuntime runtime) {
     return new AsyncExecChain.Scope(
@@ -81,36 +88,40 @@ final class AsyncCall implements AsyncExecCallback, CancellableDependency {
   }
 
   CurfewScope scope() {
-    return flight.scope();
+    return operation.scope();
   }
 
   @Override
   public @Nullable AsyncDataConsumer handleResponse(
-      HttpResponse response, @Nullable EntityDetails entity) throws HttpException, IOException {
-    return valve.handleResponse(caller, response, entity);
+      HttpResponse response, @Nullable EntityDetails entity) {
+    AtomicReference<@Nullable AsyncDataConsumer> consumer = new AtomicReference<>();
+    streams.pass(() -> consumer.set(caller.handleResponse(response, entity)));
+    AsyncDataConsumer download = consumer.get();
+    return download == null ? null : streams.around(download);
   }
 
   @Override
-  public void handleInformationResponse(HttpResponse response) throws HttpException, IOException {
-    valve.handleInformationResponse(caller, response);
+  public void handleInformationResponse(HttpResponse response) {
+    streams.pass(() -> caller.handleInformationResponse(response));
   }
 
   @Override
   public void completed() {
     try (Registration held = scope().hold()) {
-      if (flight.land()) {
+      if (operation.succeed()) {
         runtime.releaseEndpoint();
         caller.completed();
       }
     }
   }
 
+  /** It counts as the operation's success, so the scope stays usable for the callback's retry. */
   @Override
   public void failed(Exception cause) {
     try (Registration held = scope().hold()) {
-      if (flight.land()) {
+      if (operation.succeed()) {
         runtime.discardEndpoint();
-        fail(cause);
+        runIn(AdapterScope.of(scope()), () -> caller.failed(cause));
       }
     }
   }
@@ -118,39 +129,36 @@ final class AsyncCall implements AsyncExecCallback, CancellableDependency {
   /** The caller has cancelled its future. */
   @Override
   public boolean cancel() {
-    try (Registration held = scope().hold()) {
-      boolean first = flight.land();
-      if (first) {
-        abort(new InterruptedIOException("the call was cancelled"));
-      }
-      return first;
-    }
+    scope().cancel("its future was cancelled");
+    return true;
   }
 
   @Override
   public void setDependency(Cancellable next) {
-    hop.setDependency(next);
+    attempt.setDependency(next);
   }
 
   @Override
   public boolean isCancelled() {
-    return hop.isCancelled();
+    return attempt.isCancelled();
   }
 
-  private void abort(Exception cause) {
-    valve.shut();
+  private void abort(RuntimeException stop) {
     try {
-      hop.cancel();
-    } finally {
-      fail(cause);
+      // Outside the stopped scope, since the call that gets the lease goes on from this thread.
+      runIn(AdapterScope.outside(), attempt::cancel);
+    } catch (RuntimeException e) {
+      scope().unconfirmed("Apache's cancel failed: " + e);
     }
+    caller.failed(forFuture(stop));
   }
 
-  /** Only this runs in the scope: giving a lease back starts other calls on the same thread. */
-  private void fail(Exception cause) {
-    try (Registration entered = scope().enter()) {
-      caller.failed(cause);
-    }
+  private static void runIn(AdapterScope scope, Runnable action) {
+    scope.uninterrupted(
+        () -> {
+          action.run();
+          return true;
+        });
   }
 
   /** What a {@link dev.curfew.Task} would fail with. */

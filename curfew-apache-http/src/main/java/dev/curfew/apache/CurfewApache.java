@@ -1,5 +1,7 @@
 package dev.curfew.apache;
 
+import dev.curfew.apache.internal.ConnectionCancel;
+import dev.curfew.apache.internal.DeadlineWriter;
 import dev.curfew.http.Propagation;
 import org.apache.hc.client5.http.impl.ChainElement;
 import org.apache.hc.client5.http.impl.async.H2AsyncClientBuilder;
@@ -12,7 +14,7 @@ import org.apache.hc.client5.http.impl.classic.HttpClientBuilder;
  */
 public final class CurfewApache {
   private static final String CALL = "curfew-call";
-  private static final String HOP = "curfew-hop";
+  private static final String ATTEMPT = "curfew-attempt";
   private static final String SEND = "curfew-send";
   private static final String CONNECT = ChainElement.CONNECT.name();
 
@@ -30,9 +32,10 @@ public final class CurfewApache {
    * what is left is small and comes at once.
    */
   public static HttpClientBuilder install(HttpClientBuilder builder, Propagation propagation) {
+    ConnectionCancel.checkApache();
     return builder
         .addExecInterceptorFirst(CALL, BlockingCall::call)
-        .addExecInterceptorBefore(CONNECT, HOP, BlockingCall::hop)
+        .addExecInterceptorBefore(CONNECT, ATTEMPT, BlockingCall::attempt)
         .addExecInterceptorLast(SEND, BlockingCall.sender(new DeadlineWriter(propagation)));
   }
 
@@ -49,10 +52,12 @@ public final class CurfewApache {
    */
   public static HttpAsyncClientBuilder install(
       HttpAsyncClientBuilder builder, Propagation propagation) {
+    Handshakes.warnIfOutOfReach();
+    ConnectionCancel.checkApache();
     return builder
         .addExecInterceptorFirst(CALL, AsyncCall::call)
-        .addExecInterceptorBefore(CONNECT, HOP, Hop.onOwnConnection())
-        .addExecInterceptorLast(SEND, Hop.sender(new DeadlineWriter(propagation)));
+        .addExecInterceptorBefore(CONNECT, ATTEMPT, AsyncAttempt.onOwnConnection())
+        .addExecInterceptorLast(SEND, AsyncAttempt.sender(new DeadlineWriter(propagation)));
   }
 
   /** For the HTTP/2 client, writing {@code Expect-Within} to every host. */
@@ -63,13 +68,15 @@ public final class CurfewApache {
   /**
    * For the HTTP/2 client, whose calls share a connection; a stop leaves that open. Callers are
    * told as by the {@linkplain #install(HttpAsyncClientBuilder, Propagation) asynchronous client}.
-   * Apache resets the stream only when the server next sends on it, so the end is unconfirmed.
+   * An upload is reset. Once the request is out, Apache resets the stream only when the server next
+   * sends on it, so the end is unconfirmed.
    */
   public static H2AsyncClientBuilder install(
       H2AsyncClientBuilder builder, Propagation propagation) {
+    ConnectionCancel.checkApache();
     return builder
         .addExecInterceptorFirst(CALL, AsyncCall::call)
-        .addExecInterceptorBefore(CONNECT, HOP, Hop.onSharedConnection())
-        .addExecInterceptorLast(SEND, Hop.sender(new DeadlineWriter(propagation)));
+        .addExecInterceptorBefore(CONNECT, ATTEMPT, AsyncAttempt.onSharedConnection())
+        .addExecInterceptorLast(SEND, AsyncAttempt.sender(new DeadlineWriter(propagation)));
   }
 }

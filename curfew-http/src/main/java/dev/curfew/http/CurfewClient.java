@@ -2,8 +2,8 @@ package dev.curfew.http;
 
 import dev.curfew.Curfew;
 import dev.curfew.CurfewScope;
-import dev.curfew.http.internal.InFlight;
-import dev.curfew.http.internal.Ongoing;
+import dev.curfew.spi.AdapterScope;
+import dev.curfew.spi.Operation;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Proxy;
@@ -24,9 +24,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The JDK's client under a curfew. The client's own cancel reaches a call until its headers are in,
- * and {@link StreamedBody} takes over from there.
+ * and {@link WatchedResponse} takes over from there.
  */
 final class CurfewClient extends ForwardingClient {
+  /** Never interrupts, since the client's threads serve other calls and write to shared sockets. */
+  private static final Curfew ASYNC_CALL = Curfew.inherit("http").withoutInterrupt();
+
   private final Propagation propagation;
 
   CurfewClient(HttpClient delegate, Propagation propagation) {
@@ -34,36 +37,34 @@ final class CurfewClient extends ForwardingClient {
     this.propagation = propagation;
   }
 
+  static String hostOf(HttpRequest request) {
+    return Objects.requireNonNullElse(request.uri().getHost(), "");
+  }
+
+  /**
+   * The cancel of {@code send} is an interrupt of its wait. Waiting for {@code sendAsync} would
+   * need none, but would put the common pool between every response and its caller.
+   */
   @Override
   public <T> HttpResponse<T> send(HttpRequest request, BodyHandler<T> handler)
       throws IOException, InterruptedException {
-    CurfewScope scope = Curfew.current();
+    AdapterScope scope = AdapterScope.current();
     if (scope.isOutside()) {
       return delegate.send(request, handler);
     }
     Objects.requireNonNull(request, "request");
-    BodyWatch<T> body = new BodyWatch<>(scope, handler);
-    Sender sender = new Sender();
-    return scope.cancellable(
-        () -> body.stop(sender::cancel),
-        sender::cancel,
-        () -> {
-          try (sender) {
+    WatchedResponse<T> response = new WatchedResponse<>(scope.scope(), handler).onStop(() -> {});
+    try {
+      return scope.callInterruptibly(
+          () -> !response.bodyHasBegun(),
+          () -> {
             lookUpHost(request.uri());
-            return delegate.send(withDeadline(request, scope), body);
-          } catch (Throwable error) {
-            body.abandon(error);
-            throw error;
-          }
-        });
-  }
-
-  @Override
-  public <T> CompletableFuture<HttpResponse<T>> sendAsync(
-      HttpRequest request, BodyHandler<T> handler) {
-    return Curfew.current().isOutside()
-        ? delegate.sendAsync(request, handler)
-        : sendAsync(request, handler, null);
+            return delegate.send(withDeadline(request, scope.scope()), response);
+          });
+    } catch (Throwable error) {
+      response.abandon(error);
+      throw error;
+    }
   }
 
   @Override
@@ -74,27 +75,31 @@ final class CurfewClient extends ForwardingClient {
     }
     Objects.requireNonNull(request, "request");
     Objects.requireNonNull(handler, "handler");
-    return InFlight.ASYNC_CALL.callAsync(() -> start(request, handler, pushes));
+    return Operation.callAsync(ASYNC_CALL, () -> start(request, handler, pushes));
   }
 
   private <T> CompletableFuture<HttpResponse<T>> start(
       HttpRequest request, BodyHandler<T> handler, @Nullable PushPromiseHandler<T> pushes) {
     CurfewScope scope = Curfew.current();
-    BodyWatch<T> body = new BodyWatch<>(scope, handler);
-    CompletableFuture<HttpResponse<T>> sent =
-        delegate.sendAsync(
-            withDeadline(request, scope), body, pushes == null ? null : watched(pushes, scope));
-    Ongoing<HttpResponse<T>> call = new Ongoing<>(() -> body.stop(() -> sent.cancel(true)));
-    sent.whenComplete(
-        (response, error) -> {
-          if (error == null) {
-            call.complete(response);
-          } else {
-            body.abandon(error);
-            call.completeExceptionally(error);
+    WatchedResponse<T> response = new WatchedResponse<>(scope, handler);
+    CompletableFuture<HttpResponse<T>> sent;
+    try {
+      sent =
+          delegate.sendAsync(
+              withDeadline(request, scope),
+              response,
+              pushes == null ? null : watched(pushes, scope));
+    } catch (RuntimeException | Error e) {
+      response.abandon(e);
+      throw e;
+    }
+    response.onStop(() -> sent.cancel(true));
+    return sent.whenComplete(
+        (value, error) -> {
+          if (error != null) {
+            response.abandon(error);
           }
         });
-    return call;
   }
 
   private static <T> PushPromiseHandler<T> watched(
@@ -103,14 +108,16 @@ final class CurfewClient extends ForwardingClient {
         pushes.applyPushPromise(
             request,
             promise,
-            handler -> accept.apply(head -> StreamedBody.watch(scope, handler.apply(head))));
+            handler ->
+                accept.apply(
+                    head -> new WatchedResponse<>(scope, handler).onStop(() -> {}).apply(head)));
   }
 
   private HttpRequest withDeadline(HttpRequest request, CurfewScope scope) {
     Map<String, String> headers = new LinkedHashMap<>(4);
     propagation.write(
         scope,
-        Objects.requireNonNullElse(request.uri().getHost(), ""),
+        hostOf(request),
         name -> request.headers().firstValue(name).orElse(null),
         headers::put);
     if (headers.isEmpty()) {

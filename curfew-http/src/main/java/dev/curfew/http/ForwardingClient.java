@@ -5,9 +5,13 @@ import java.net.Authenticator;
 import java.net.CookieHandler;
 import java.net.ProxySelector;
 import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.net.http.WebSocket;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
@@ -19,6 +23,17 @@ abstract class ForwardingClient extends HttpClient {
 
   ForwardingClient(HttpClient delegate) {
     this.delegate = delegate;
+  }
+
+  /** The clients that this one sends through, which are shut down together. */
+  List<HttpClient> clients() {
+    return List.of(delegate);
+  }
+
+  @Override
+  public <T> CompletableFuture<HttpResponse<T>> sendAsync(
+      HttpRequest request, HttpResponse.BodyHandler<T> handler) {
+    return sendAsync(request, handler, null);
   }
 
   @Override
@@ -74,23 +89,31 @@ abstract class ForwardingClient extends HttpClient {
   // These override methods that Java 21 added, which code compiled for 17 cannot name.
 
   public void shutdown() {
-    sinceJava21("shutdown");
+    clients().forEach(client -> sinceJava21(client, "shutdown"));
   }
 
   public void shutdownNow() {
-    sinceJava21("shutdownNow");
+    clients().forEach(client -> sinceJava21(client, "shutdownNow"));
   }
 
   public void close() {
-    sinceJava21("close");
+    clients().forEach(client -> sinceJava21(client, "close"));
   }
 
   public boolean isTerminated() {
-    return Boolean.TRUE.equals(sinceJava21("isTerminated"));
+    return clients().stream()
+        .allMatch(each -> Boolean.TRUE.equals(sinceJava21(each, "isTerminated")));
   }
 
   public boolean awaitTermination(Duration duration) throws InterruptedException {
-    return !Boolean.FALSE.equals(sinceJava21("awaitTermination", duration));
+    long start = System.nanoTime();
+    for (HttpClient client : clients()) {
+      Duration left = duration.minusNanos(System.nanoTime() - start);
+      if (Boolean.FALSE.equals(sinceJava21(client, "awaitTermination", left))) {
+        return false;
+      }
+    }
+    return true;
   }
 
   @Override
@@ -103,11 +126,11 @@ abstract class ForwardingClient extends HttpClient {
    * is passed on as it is, since each caller declares the same.
    */
   @SuppressWarnings("unchecked")
-  private <X extends Throwable> @Nullable Object sinceJava21(String method, Duration... argument)
-      throws X {
+  private static <X extends Throwable> @Nullable Object sinceJava21(
+      HttpClient client, String method, Duration... argument) throws X {
     Class<?>[] types = argument.length == 0 ? new Class<?>[0] : new Class<?>[] {Duration.class};
     try {
-      return HttpClient.class.getMethod(method, types).invoke(delegate, (Object[]) argument);
+      return HttpClient.class.getMethod(method, types).invoke(client, (Object[]) argument);
     } catch (NoSuchMethodException e) {
       return null;
     } catch (InvocationTargetException e) {

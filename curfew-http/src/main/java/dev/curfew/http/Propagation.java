@@ -1,6 +1,7 @@
 package dev.curfew.http;
 
 import dev.curfew.CurfewScope;
+import dev.curfew.spi.AdapterScope;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * only what the next service is told: the deadline closes the call whatever is written.
  */
 public final class Propagation {
+  private static final Predicate<String> EVERY_HOST = host -> true;
   private static final Propagation STANDARD = of(DeadlineHeader.EXPECT_WITHIN);
   private static final Propagation OFF = of();
 
@@ -39,7 +41,7 @@ public final class Propagation {
 
   /** Exactly these headers, to every host. */
   public static Propagation of(DeadlineHeader... headers) {
-    return new Propagation(List.copyOf(Arrays.stream(headers).distinct().toList()), host -> true);
+    return new Propagation(List.copyOf(Arrays.stream(headers).distinct().toList()), EVERY_HOST);
   }
 
   /**
@@ -54,7 +56,8 @@ public final class Propagation {
   }
 
   /**
-   * Writes the time that remains in a scope, if it has a deadline. Call it just before sending.
+   * Writes the time that remains in a scope, if it has a deadline. Call it just before each request
+   * is sent, a redirect included. Clean-up that a stop spares writes the time that it has.
    *
    * @param existing finds the value that the request has for a header already, or null. A shorter
    *     one is left alone.
@@ -67,12 +70,16 @@ public final class Propagation {
       String host,
       Function<String, @Nullable String> existing,
       BiConsumer<String, String> set) {
-    Duration remaining = scope.remaining().orElse(null);
+    AdapterScope sender = AdapterScope.of(scope);
+    Duration remaining = sender.timeLeft().orElse(null);
     if (remaining == null || remaining.isZero()) {
-      scope.checkpoint();
+      RuntimeException refusal = sender.refusal();
+      if (refusal != null) {
+        throw refusal;
+      }
       return;
     }
-    if (!hosts.test(host)) {
+    if (!allows(host)) {
       return;
     }
     long nanos = Notation.nanos(remaining);
@@ -83,6 +90,14 @@ public final class Propagation {
         set.accept(header.headerName(), header.notation.format(nanos));
       }
     }
+  }
+
+  boolean allows(String host) {
+    return hosts.test(host);
+  }
+
+  boolean excludesHosts() {
+    return hosts != EVERY_HOST && !headers.isEmpty();
   }
 
   @Override

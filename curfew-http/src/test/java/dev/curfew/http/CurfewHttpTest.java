@@ -26,13 +26,11 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse.BodyHandler;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.net.http.HttpResponse.BodySubscribers;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Flow;
 import java.util.concurrent.ForkJoinPool;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -123,22 +121,22 @@ class CurfewHttpTest {
   }
 
   @Test
-  void aSubscriberThatThrowsOnAnErrorDoesNotFailWhoeverCutsItsBody(@TempDir Path folder) {
-    var unopened = BodySubscribers.ofFile(folder.resolve("no such folder/body"));
-    StreamedBody<Path> body = StreamedBody.watch(Curfew.current(), unopened);
-    body.onSubscribe(
-        new Flow.Subscription() {
-          @Override
-          public void request(long count) {}
-
-          @Override
-          public void cancel() {}
-        });
-
-    body.cut(new IOException("abandoned"));
-    assertThatAnswer(body.getBody().toCompletableFuture())
-        .error()
-        .isInstanceOf(NoSuchFileException.class);
+  void aResponseThatIsWholeIsReturnedEvenIfTheStopCameMeanwhile(ManualClock clock) {
+    Gate whole = Gate.stubborn();
+    BodyHandler<String> slowToDecode =
+        head ->
+            BodySubscribers.mapping(
+                BodySubscribers.ofString(UTF_8),
+                text -> {
+                  whole.block();
+                  return text;
+                });
+    CompletableFuture<String> returned = new CompletableFuture<>();
+    CALL.fork(() -> returned.complete(client.send(get(Reply.OK), slowToDecode).body()));
+    whole.awaitArrivals(1);
+    clock.advance(BUDGET);
+    whole.open();
+    assertThatAnswer(returned).isSuccess(StallingServer.BODY);
   }
 
   @Test

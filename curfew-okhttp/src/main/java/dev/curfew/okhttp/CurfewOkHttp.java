@@ -1,6 +1,7 @@
 package dev.curfew.okhttp;
 
 import dev.curfew.http.Propagation;
+import dev.curfew.http.internal.Support;
 import java.util.Objects;
 import okhttp3.Call;
 import okhttp3.OkHttpClient;
@@ -30,18 +31,42 @@ public final class CurfewOkHttp {
    */
   public static OkHttpClient wrap(OkHttpClient client, Propagation propagation) {
     Objects.requireNonNull(propagation, "propagation");
+    checkOkHttp();
     OkHttpClient.Builder builder = Objects.requireNonNull(client, "client").newBuilder();
-    builder.interceptors().removeIf(own -> own instanceof CallScope || own instanceof CancelOnStop);
-    builder.networkInterceptors().removeIf(EachHop.class::isInstance);
-    builder.interceptors().add(0, new CallScope());
+    builder
+        .interceptors()
+        .removeIf(own -> own instanceof RunInCallersScope || own instanceof CancelOnStop);
+    builder.networkInterceptors().removeIf(WriteDeadline.class::isInstance);
+    builder.interceptors().add(0, new RunInCallersScope());
     // Last, so that the application's own interceptors, which may sleep, can still be interrupted.
     builder.addInterceptor(new CancelOnStop());
-    builder.addNetworkInterceptor(new EachHop(propagation));
-    builder.eventListenerFactory(CallScope.recordedBeside(client.eventListenerFactory()));
-    return new Client(builder);
+    builder.addNetworkInterceptor(new WriteDeadline(propagation));
+    builder.eventListenerFactory(RunInCallersScope.recordingBeside(client.eventListenerFactory()));
+    try {
+      return new Client(builder);
+    } catch (LinkageError noSuchConstructor) {
+      Support.warn(
+          "This OkHttp cannot be extended, so a call that is stopped in its dispatcher's queue gets"
+              + " its callback only when its turn comes.");
+      return builder.build();
+    }
   }
 
-  /** Only the maker of a call can answer its callback while the dispatcher has it in the queue. */
+  private static void checkOkHttp() {
+    String version;
+    try {
+      // By reflection, since the compiler would copy the constant from the version that it sees.
+      version = String.valueOf(okhttp3.OkHttp.class.getField("VERSION").get(null));
+    } catch (ReflectiveOperationException | NoClassDefFoundError e) {
+      version = "4.6 or older";
+    }
+    Support.checkVersion("OkHttp", version, "4.12", "6");
+  }
+
+  /**
+   * Only the maker of a call can answer its callback while the dispatcher has it in the queue. The
+   * constructor is internal to Kotlin callers, and there is no other that takes settings.
+   */
   private static final class Client extends OkHttpClient {
     Client(OkHttpClient.Builder builder) {
       super(builder);
@@ -49,7 +74,7 @@ public final class CurfewOkHttp {
 
     @Override
     public Call newCall(Request request) {
-      return new CurfewCall(super.newCall(request));
+      return CallProxy.around(super.newCall(request));
     }
   }
 }

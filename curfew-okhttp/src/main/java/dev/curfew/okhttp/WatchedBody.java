@@ -1,7 +1,7 @@
 package dev.curfew.okhttp;
 
-import dev.curfew.CurfewScope;
-import dev.curfew.http.internal.InFlight;
+import dev.curfew.spi.AdapterScope;
+import dev.curfew.spi.Operation;
 import java.io.IOException;
 import java.util.concurrent.locks.ReentrantLock;
 import okhttp3.Call;
@@ -10,7 +10,6 @@ import okhttp3.ResponseBody;
 import okio.Buffer;
 import okio.ForwardingSource;
 import okio.Okio;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a body under its scope's deadline.
@@ -23,27 +22,26 @@ final class WatchedBody extends ForwardingSource {
   private static final int SWITCHING_PROTOCOLS = 101;
 
   private final Call call;
-  private final InFlight flight;
+  private final Operation operation;
   private final ReentrantLock reading = new ReentrantLock();
-  private volatile @Nullable RuntimeException stop;
 
-  /** Negative if the length is not known. Guarded by the lock. */
+  /** Negative if the length is not known. Only the reader touches it. */
   private long unread;
 
-  private WatchedBody(ResponseBody body, Call call, InFlight flight) {
+  private WatchedBody(ResponseBody body, Call call, Operation operation) {
     super(body.source());
     this.call = call;
-    this.flight = flight;
+    this.operation = operation;
     this.unread = body.contentLength();
   }
 
-  static Response watch(Response response, Call call, CurfewScope scope) {
+  static Response watch(Response response, Call call, AdapterScope scope) {
     ResponseBody body = response.body();
     if (response.code() == SWITCHING_PROTOCOLS || body.contentLength() == 0) {
       return response;
     }
-    WatchedBody watched = new WatchedBody(body, call, InFlight.in(scope));
-    watched.flight.onStop(watched::cut);
+    WatchedBody watched = new WatchedBody(body, call, Operation.join(scope.scope()));
+    watched.operation.onStop(stop -> watched.cancel(), stop -> watched.closeQuietly());
     return response
         .newBuilder()
         .body(ResponseBody.create(Okio.buffer(watched), body.contentType(), body.contentLength()))
@@ -53,23 +51,15 @@ final class WatchedBody extends ForwardingSource {
   @Override
   public long read(Buffer sink, long count) throws IOException {
     long read;
-    boolean whole;
     reading.lock();
     try {
-      read = stop == null ? super.read(sink, count) : -1;
-      unread -= Math.max(0, read);
-      whole = read < 0 || unread == 0;
-    } catch (IOException e) {
-      throw flight.explain(e);
+      read = operation.read(() -> super.read(sink, count));
     } finally {
       reading.unlock();
     }
-    if (whole) {
-      flight.land();
-      RuntimeException cutBy = stop;
-      if (cutBy != null) {
-        throw InFlight.asIoError(cutBy);
-      }
+    unread -= Math.max(0, read);
+    if (read < 0 || unread == 0) {
+      operation.succeed();
     }
     return read;
   }
@@ -81,23 +71,24 @@ final class WatchedBody extends ForwardingSource {
       reading.lock();
     }
     try {
-      // Closing an HTTP/2 stream writes its reset on this thread, to a socket that others share.
-      flight
-          .scope()
-          .shielded(
-              () -> {
-                super.close();
-                return true;
-              });
+      operation.closeUnread(super::close);
     } finally {
       reading.unlock();
-      flight.land();
     }
   }
 
-  private void cut(RuntimeException reason) {
-    stop = reason;
-    call.cancel();
+  /**
+   * OkHttp drops the response of a call that is cancelled while its interceptors are returning.
+   * That call has succeeded and is the caller's, so its body is only closed, which takes 100 ms at
+   * most.
+   */
+  private void cancel() {
+    if (reading.isLocked() || !RunInCallersScope.isUnderWay(call)) {
+      call.cancel();
+    }
+  }
+
+  private void closeQuietly() {
     try {
       close();
     } catch (IOException e) {

@@ -1,17 +1,14 @@
 package dev.curfew.spring.client;
 
-import dev.curfew.Curfew;
-import dev.curfew.CurfewScope;
 import dev.curfew.Discardable;
-import dev.curfew.http.Propagation;
-import dev.curfew.http.internal.InFlight;
-import java.io.FilterInputStream;
+import dev.curfew.spi.AdapterScope;
+import dev.curfew.spi.Operation;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpMethod;
@@ -22,50 +19,30 @@ import org.springframework.http.client.ClientHttpResponse;
 
 /** An outgoing request that sends the deadline header, and that a stop cancels, body and all. */
 class StoppableRequest implements ClientHttpRequest {
-  /** A client's own way to end a call. */
-  interface Cancel {
-    void run();
-
-    /** Is repeated until the call returns. */
-    default void beforeResponse() {
-      run();
-    }
-  }
-
+  private final ClientCall call;
   private final ClientHttpRequest request;
-  private final Propagation propagation;
 
-  /** Null if the client has none, which leaves the interrupt. */
-  private final @Nullable Cancel cancel;
-
-  private StoppableRequest(
-      ClientHttpRequest request, Propagation propagation, @Nullable Cancel cancel) {
-    this.request = request;
-    this.propagation = propagation;
-    this.cancel = cancel;
+  private StoppableRequest(ClientCall call) {
+    this.call = call;
+    this.request = call.request();
   }
 
-  static ClientHttpRequest of(
-      ClientHttpRequest request, Propagation propagation, @Nullable Cancel cancel) {
-    return request instanceof StreamingHttpOutputMessage
-        ? new Streaming(request, propagation, cancel)
-        : new StoppableRequest(request, propagation, cancel);
+  static ClientHttpRequest of(ClientCall call) {
+    return call.request() instanceof StreamingHttpOutputMessage message
+        ? new Streaming(call, message)
+        : new StoppableRequest(call);
   }
 
   @Override
   public ClientHttpResponse execute() throws IOException {
-    CurfewScope scope = Curfew.current();
-    HttpHeaders headers = request.getHeaders();
-    propagation.write(
-        scope, Objects.toString(getURI().getHost(), ""), headers::getFirst, headers::set);
-    Cancel stop = cancel;
-    if (stop == null) {
+    AdapterScope scope = AdapterScope.current();
+    call.sendDeadline(scope.scope());
+    if (!call.canCancel()) {
       return request.execute();
     }
-    return scope.cancellable(
-        stop::beforeResponse,
-        stop::beforeResponse,
-        () -> new Response(request.execute(), scope, stop));
+    ClientHttpResponse response =
+        scope.call(call::cancelBeforeResponse, call::cancelBeforeResponse, request::execute);
+    return new Response(response, scope, () -> call.cancel(response));
   }
 
   @Override
@@ -98,9 +75,9 @@ class StoppableRequest implements ClientHttpRequest {
       implements StreamingHttpOutputMessage {
     private final StreamingHttpOutputMessage message;
 
-    Streaming(ClientHttpRequest request, Propagation propagation, @Nullable Cancel cancel) {
-      super(request, propagation, cancel);
-      this.message = (StreamingHttpOutputMessage) request;
+    Streaming(ClientCall call, StreamingHttpOutputMessage message) {
+      super(call);
+      this.message = message;
     }
 
     @Override
@@ -112,12 +89,13 @@ class StoppableRequest implements ClientHttpRequest {
   /** Stays under the deadline until it is closed, or its body is closed or read to the end. */
   private static final class Response implements ClientHttpResponse, Discardable {
     private final ClientHttpResponse response;
-    private final InFlight flight;
+    private final Operation operation;
+    private @Nullable InputStream body;
 
-    Response(ClientHttpResponse response, CurfewScope scope, Cancel cancel) {
+    Response(ClientHttpResponse response, AdapterScope scope, Runnable cancel) {
       this.response = response;
-      this.flight = InFlight.in(scope);
-      flight.onStop(stop -> cancel.run());
+      this.operation = Operation.join(scope.scope());
+      operation.onStop(stop -> cancel.run());
     }
 
     @Override
@@ -137,59 +115,20 @@ class StoppableRequest implements ClientHttpRequest {
 
     @Override
     public InputStream getBody() throws IOException {
-      return new ResponseBody(response.getBody(), flight);
+      if (body == null) {
+        body = operation.guard(operation.read(response::getBody));
+      }
+      return body;
     }
 
+    /** Spring reads a body to its end when it closes it, which a stop cuts short. */
     @Override
     public void close() {
       try {
-        response.close(); // may wait for the rest of the body, so the deadline still applies
-      } finally {
-        flight.land();
+        operation.closeUnread(response::close);
+      } catch (IOException undeclared) {
+        throw new UncheckedIOException(undeclared);
       }
-    }
-  }
-
-  private static final class ResponseBody extends FilterInputStream {
-    private final InFlight flight;
-
-    ResponseBody(InputStream body, InFlight flight) {
-      super(body);
-      this.flight = flight;
-    }
-
-    @Override
-    public int read() throws IOException {
-      try {
-        return landIfEnd(in.read());
-      } catch (IOException e) {
-        throw flight.explain(e);
-      }
-    }
-
-    @Override
-    public int read(byte[] bytes, int offset, int length) throws IOException {
-      try {
-        return landIfEnd(in.read(bytes, offset, length));
-      } catch (IOException e) {
-        throw flight.explain(e);
-      }
-    }
-
-    @Override
-    public void close() throws IOException {
-      try {
-        in.close();
-      } finally {
-        flight.land();
-      }
-    }
-
-    private int landIfEnd(int read) {
-      if (read < 0) {
-        flight.land();
-      }
-      return read;
     }
   }
 }

@@ -133,13 +133,18 @@ abstract class ApacheClient implements Client {
 
     @Override
     public Callable<InputStream> begin(URI uri, byte[] upload) {
+      return beginAsync(uri, upload).orTimeout(30, TimeUnit.SECONDS)::join;
+    }
+
+    @Override
+    public CompletableFuture<InputStream> beginAsync(URI uri, byte[] upload) {
       AsyncRequestBuilder request =
           upload == null
               ? AsyncRequestBuilder.get(uri)
               : AsyncRequestBuilder.post(uri).setEntity(upload, ContentType.DEFAULT_BINARY);
       Piped body = new Piped();
       body.call = client.execute(request.build(), body, null);
-      return body.opened.orTimeout(30, TimeUnit.SECONDS)::join;
+      return body.opened;
     }
 
     @Override

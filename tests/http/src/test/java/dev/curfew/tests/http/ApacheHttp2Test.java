@@ -45,7 +45,7 @@ class ApacheHttp2Test {
       CurfewApache.install(HttpAsyncClients.customHttp2())
           .setTlsStrategy(new DefaultClientTlsStrategy(Tls.CERTIFICATES.sslContext()))
           .addExecInterceptorBefore(
-              "curfew-hop",
+              "curfew-attempt",
               "slow-release",
               (request, body, exec, chain, callback) ->
                   chain.proceed(

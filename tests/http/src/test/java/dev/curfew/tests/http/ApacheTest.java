@@ -15,6 +15,7 @@ import dev.curfew.Task;
 import dev.curfew.Verdict;
 import dev.curfew.apache.CurfewApache;
 import dev.curfew.test.CurfewExtension;
+import dev.curfew.test.Gate;
 import dev.curfew.test.ManualClock;
 import dev.curfew.test.StallingServer;
 import dev.curfew.test.StallingServer.Reply;
@@ -72,6 +73,26 @@ class ApacheTest {
     request.cancel();
     assertThatAnswer(task).is(Verdict.FAILED).error().isInstanceOf(IOException.class);
     server.awaitHangUps(1);
+  }
+
+  @Test
+  void aCallThatSucceededReturnsEvenIfTheStopCameMeanwhile(ManualClock clock) {
+    Gate handling = Gate.stubborn();
+    CompletableFuture<Integer> returned = new CompletableFuture<>();
+    HttpGet request = new HttpGet(server.uri(Reply.OK));
+    CALL.fork(
+        () ->
+            returned.complete(
+                client.execute(
+                    request,
+                    response -> {
+                      handling.block();
+                      return response.getCode();
+                    })));
+    handling.awaitArrivals(1);
+    clock.advance(BUDGET);
+    handling.open();
+    assertThatAnswer(returned).isSuccess(200);
   }
 
   @Test

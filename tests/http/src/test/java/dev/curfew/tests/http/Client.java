@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.InputStream;
 import java.net.URI;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * One way of using one client. An asynchronous one waits for its answer in a way that no interrupt
@@ -13,6 +14,11 @@ import java.util.concurrent.Callable;
 interface Client extends AutoCloseable {
   /** Begins a GET, or a POST if there is an upload. A blocking client waits to be called. */
   Callable<InputStream> begin(URI uri, byte[] upload) throws Exception;
+
+  /** The future that an asynchronous client's own callback completes. */
+  default CompletableFuture<InputStream> beginAsync(URI uri, byte[] upload) {
+    throw new UnsupportedOperationException("a blocking client");
+  }
 
   /** Returns once the headers are in. */
   default InputStream open(URI uri) throws Exception {

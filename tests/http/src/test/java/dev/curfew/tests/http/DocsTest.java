@@ -61,6 +61,25 @@ class DocsTest {
   }
 
   @Test
+  void anUnlockInAFinallyBlockIsSentAfterTheStop(ManualClock clock) {
+    HttpClient client = CurfewHttp.wrap(HttpClient.newHttpClient());
+    HttpRequest request = HttpRequest.newBuilder(server.uri(Reply.STALL_IN_BODY)).build();
+    HttpRequest unlock = HttpRequest.newBuilder(server.uri(Reply.OK)).DELETE().build();
+    STOCK.fork(
+        () -> {
+          try {
+            return client.send(request, BodyHandlers.ofString()).body();
+          } finally {
+            client.send(unlock, BodyHandlers.discarding());
+          }
+        });
+    server.awaitRequests(1);
+    clock.advance(Duration.ofMillis(300));
+    server.awaitRequests(2);
+    assertThat(server.requests().get(1).method()).isEqualTo("DELETE");
+  }
+
+  @Test
   void propagationChoosesHeadersAndHosts(ManualClock clock) throws Exception {
     Propagation propagation =
         Propagation.of(DeadlineHeader.EXPECT_WITHIN, DeadlineHeader.ENVOY_UPSTREAM)

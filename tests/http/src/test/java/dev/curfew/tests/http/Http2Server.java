@@ -10,7 +10,6 @@ import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
@@ -20,11 +19,14 @@ import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.codec.http2.DefaultHttp2DataFrame;
 import io.netty.handler.codec.http2.DefaultHttp2Headers;
 import io.netty.handler.codec.http2.DefaultHttp2HeadersFrame;
+import io.netty.handler.codec.http2.DefaultHttp2PingFrame;
 import io.netty.handler.codec.http2.Http2FrameCodecBuilder;
 import io.netty.handler.codec.http2.Http2Headers;
 import io.netty.handler.codec.http2.Http2HeadersFrame;
 import io.netty.handler.codec.http2.Http2MultiplexHandler;
+import io.netty.handler.codec.http2.Http2PingFrame;
 import io.netty.handler.codec.http2.Http2ResetFrame;
+import io.netty.handler.codec.http2.Http2Settings;
 import io.netty.handler.ssl.SslHandler;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -49,18 +51,28 @@ final class Http2Server implements Server {
   private final EventLoopGroup loop = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
   private final List<Request> requests = new CopyOnWriteArrayList<>();
   private final Set<Stream> unanswered = ConcurrentHashMap.newKeySet();
+  private final Set<Nudger> connections = ConcurrentHashMap.newKeySet();
   private final AtomicInteger accepted = new AtomicInteger();
   private final AtomicInteger open = new AtomicInteger();
   private final AtomicInteger hangUps = new AtomicInteger();
   private final AtomicBoolean nudging = new AtomicBoolean();
-  private final Channel listener =
-      new ServerBootstrap()
-          .group(loop)
-          .channel(NioServerSocketChannel.class)
-          .childHandler(new Connections())
-          .bind("127.0.0.1", 0)
-          .syncUninterruptibly()
-          .channel();
+  private final Channel listener;
+
+  Http2Server() {
+    this(Integer.MAX_VALUE);
+  }
+
+  /** A client must keep any streams above this number waiting. */
+  Http2Server(int mostStreams) {
+    listener =
+        new ServerBootstrap()
+            .group(loop)
+            .channel(NioServerSocketChannel.class)
+            .childHandler(new Connections(mostStreams))
+            .bind("127.0.0.1", 0)
+            .syncUninterruptibly()
+            .channel();
+  }
 
   @Override
   public URI uri(Reply reply) {
@@ -78,20 +90,16 @@ final class Http2Server implements Server {
   }
 
   /**
-   * Apache drops its connection for a frame on a stream that it reset over a second ago. So a
-   * server that has fallen behind lets its nudge go, and reads the resets first.
+   * Apache forgets a stream one second after it has reset it, and drops the whole connection if a
+   * frame then comes on that stream. A pause of either side can put that second between two frames.
+   * So a nudge waits for the answer to a ping, which comes behind the reset for any earlier frame.
    */
   @Override
   public void nudge() {
-    long asked = System.nanoTime();
     if (nudging.compareAndSet(false, true)) {
       loop.execute(
           () -> {
-            for (Stream stream : unanswered) {
-              if (System.nanoTime() - asked < MILLISECONDS.toNanos(200)) {
-                stream.send("x");
-              }
-            }
+            connections.forEach(Nudger::ping);
             nudging.set(false);
           });
     }
@@ -133,6 +141,12 @@ final class Http2Server implements Server {
   }
 
   private final class Connections extends ChannelInitializer<Channel> {
+    private final int mostStreams;
+
+    Connections(int mostStreams) {
+      this.mostStreams = mostStreams;
+    }
+
     @Override
     protected void initChannel(Channel connection) {
       accepted.incrementAndGet();
@@ -146,6 +160,8 @@ final class Http2Server implements Server {
           .addLast(
               new SslHandler(engine),
               Http2FrameCodecBuilder.forServer()
+                  .initialSettings(
+                      Http2Settings.defaultSettings().maxConcurrentStreams(mostStreams))
                   .decoderEnforceMaxRstFramesPerWindow(0, 0)
                   .encoderEnforceMaxRstFramesPerWindow(0, 0)
                   .gracefulShutdownTimeoutMillis(0)
@@ -157,12 +173,42 @@ final class Http2Server implements Server {
                       stream.pipeline().addLast(new Stream(stream));
                     }
                   }),
-              new ChannelInboundHandlerAdapter() {
-                @Override
-                public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-                  // Clients hang up on purpose here, and the codec closes what must be closed.
-                }
-              });
+              new Nudger(connection));
+    }
+  }
+
+  private final class Nudger extends SimpleChannelInboundHandler<Http2PingFrame> {
+    private final Channel connection;
+
+    /** The streams that were open at the ping under way, or null if there is none. */
+    private List<Stream> due;
+
+    Nudger(Channel connection) {
+      this.connection = connection;
+      connections.add(this);
+      connection.closeFuture().addListener(closed -> connections.remove(this));
+    }
+
+    void ping() {
+      List<Stream> open =
+          unanswered.stream().filter(stream -> stream.channel.parent() == connection).toList();
+      if (due == null && !open.isEmpty()) {
+        due = open;
+        connection.writeAndFlush(new DefaultHttp2PingFrame(0));
+      }
+    }
+
+    @Override
+    protected void channelRead0(ChannelHandlerContext context, Http2PingFrame ping) {
+      if (ping.ack() && due != null) {
+        due.stream().filter(unanswered::contains).forEach(stream -> stream.send("x"));
+        due = null;
+      }
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+      // Clients hang up on purpose here, and the codec closes what must be closed.
     }
   }
 

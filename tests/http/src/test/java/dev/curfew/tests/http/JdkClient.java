@@ -11,6 +11,7 @@ import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandler;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 
 final class JdkClient implements Client {
   private final boolean async;
@@ -30,11 +31,22 @@ final class JdkClient implements Client {
 
   @Override
   public Callable<InputStream> begin(URI uri, byte[] upload) {
+    return send(request(uri, upload), BodyHandlers.ofInputStream());
+  }
+
+  @Override
+  public CompletableFuture<InputStream> beginAsync(URI uri, byte[] upload) {
+    return client
+        .sendAsync(request(uri, upload), BodyHandlers.ofInputStream())
+        .thenApply(HttpResponse::body);
+  }
+
+  private static HttpRequest request(URI uri, byte[] upload) {
     HttpRequest.Builder request = HttpRequest.newBuilder(uri);
     if (upload != null) {
       request.POST(BodyPublishers.ofByteArray(upload));
     }
-    return send(request.build(), BodyHandlers.ofInputStream());
+    return request.build();
   }
 
   @Override

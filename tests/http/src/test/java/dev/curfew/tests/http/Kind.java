@@ -30,10 +30,6 @@ enum Kind {
     return this != JDK && this != OKHTTP && this != APACHE;
   }
 
-  boolean isJdk() {
-    return this == JDK || this == JDK_ASYNC;
-  }
-
   boolean hasQueue() {
     return this == OKHTTP_ASYNC || this == APACHE || this == APACHE_ASYNC;
   }

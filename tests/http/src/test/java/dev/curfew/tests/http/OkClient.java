@@ -51,15 +51,24 @@ final class OkClient implements Client {
 
   @Override
   public Callable<InputStream> begin(URI uri, byte[] upload) {
+    if (async) {
+      return beginAsync(uri, upload)::join;
+    }
+    Call call = call(uri, upload);
+    return () -> call.execute().body().byteStream();
+  }
+
+  @Override
+  public CompletableFuture<InputStream> beginAsync(URI uri, byte[] upload) {
+    return enqueue(call(uri, upload)).thenApply(response -> response.body().byteStream());
+  }
+
+  private Call call(URI uri, byte[] upload) {
     Request.Builder request = new Request.Builder().url(uri.toString());
     if (upload != null) {
       request.post(RequestBody.create(upload));
     }
-    Call call = client.newCall(request.build());
-    if (async) {
-      return enqueue(call).thenApply(response -> response.body().byteStream())::join;
-    }
-    return () -> call.execute().body().byteStream();
+    return client.newCall(request.build());
   }
 
   @Override

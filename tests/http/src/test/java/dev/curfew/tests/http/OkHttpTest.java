@@ -19,6 +19,7 @@ import dev.curfew.test.StallingServer.Reply;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -129,6 +130,26 @@ class OkHttpTest {
         .join()
         .close();
     assertThat(server.requests().get(0).header("Expect-Within")).contains("0.800");
+  }
+
+  @Test
+  void aCallThatSucceededReturnsEvenIfTheStopCameMeanwhile(ManualClock clock) {
+    Gate answered = Gate.stubborn();
+    OkHttpClient.Builder slowToReturn =
+        new OkHttpClient.Builder()
+            .addInterceptor(
+                chain -> {
+                  Response response = chain.proceed(chain.request());
+                  answered.block();
+                  return response;
+                });
+    Call call = call(CurfewOkHttp.wrap(slowToReturn.build()), Reply.OK);
+    CompletableFuture<Integer> returned = new CompletableFuture<>();
+    CALL.fork(() -> returned.complete(call.execute().code()));
+    answered.awaitArrivals(1);
+    clock.advance(BUDGET);
+    answered.open();
+    assertThatAnswer(returned).isSuccess(200);
   }
 
   @Test

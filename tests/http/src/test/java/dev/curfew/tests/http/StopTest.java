@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.curfew.Curfew;
+import dev.curfew.CurfewRuntime;
 import dev.curfew.Task;
 import dev.curfew.test.ManualClock;
 import dev.curfew.test.StallingServer;
@@ -20,6 +21,8 @@ import java.net.SocketException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 /** The deadline closes a call, wherever it is. */
@@ -79,6 +82,26 @@ class StopTest extends Contract {
   }
 
   @Test
+  void anUploadThatExpiresWhileItWaitsForAStreamDoesNotKeepThatStream(ManualClock clock)
+      throws Exception {
+    assumeTrue(kind == Kind.APACHE_HTTP2, "only this client waits for a stream");
+    try (Server narrow = new Http2Server(1)) {
+      client.get(narrow.uri(Reply.OK)); // so that the client knows the limit
+      InputStream first = client.open(narrow.uri(Reply.STALL_IN_BODY));
+      URI uri = narrow.uri(Reply.STALL_BEFORE_HEADERS);
+      Callable<InputStream> upload = CALL.call(() -> client.begin(uri, new byte[100]));
+      clock.advance(BUDGET);
+      assertThatThrownBy(upload::call).satisfies(Contract::assertTellsOfTimeout);
+
+      narrow.resume();
+      assertThat(first.readAllBytes()).asString().isEqualTo(StallingServer.BODY);
+      eventually(() -> assertThat(narrow.hangUps()).isOne());
+      assertThat(client.get(narrow.uri(Reply.OK))).isEqualTo(StallingServer.BODY);
+      assertThat(narrow.connectionsAccepted()).isOne();
+    }
+  }
+
+  @Test
   void oneBudgetCoversARedirect(ManualClock clock) throws Exception {
     URI uri = server.redirectTo(server.uri(Reply.STALL_BEFORE_HEADERS));
     Task<String> task = fork(CALL, () -> client.get(uri));
@@ -112,10 +135,10 @@ class StopTest extends Contract {
         assertThat(socket.getInputStream().read()).as("a TLS handshake record").isEqualTo(22);
         clock.advance(BUDGET);
         assertTimedOut(task);
-        if (kind == Kind.APACHE_ASYNC) {
-          assertThatEnd(task).isUnconfirmed(); // it keeps the socket until its connect timeout
-        } else if (kind != Kind.APACHE_HTTP2) { // whose connect belongs to no one call
+        if (kind != Kind.APACHE_HTTP2) { // whose connect belongs to no one call
           awaitClose(socket);
+          assertThatEnd(task).isConfirmed();
+          eventually(() -> assertThat(client.leased()).as("leases").isZero());
         }
       }
     }
@@ -123,16 +146,19 @@ class StopTest extends Contract {
   }
 
   @Test
-  void aCallThatExpiresDuringNameLookupIsNeverSent(ManualClock clock) throws Exception {
+  void aCallThatExpiresDuringNameLookupIsNeverSent() throws Exception {
     URI uri = Hosts.renamed(server.uri(Reply.STALL_BEFORE_HEADERS));
     Hosts.SlowLookup lookup = Hosts.slowLookup();
-    // An interrupt would end this lookup, as it does not end a real one.
-    Task<String> task = fork(CALL.withoutInterrupt(), () -> client.get(uri));
-    try (AutoCloseable blocked = lookup.awaitBlocked()) {
-      clock.advance(BUDGET);
-      assertThatAnswer(task).isTimedOutBy("call");
+    // Unlike a real lookup, this one reads a file channel, which would count as clean-up.
+    ManualClock clock = new ManualClock();
+    try (var runtime = CurfewRuntime.builder().clock(clock).cleanUpTime(Duration.ZERO).build()) {
+      Task<String> task = fork(CALL.withRuntime(runtime).withoutInterrupt(), () -> client.get(uri));
+      try (AutoCloseable blocked = lookup.awaitBlocked()) {
+        clock.advance(BUDGET);
+        assertThatAnswer(task).isTimedOutBy("call");
+      }
+      assertTimedOut(task);
     }
-    assertTimedOut(task);
     assertClientIsWhole();
     assertThat(server.requests()).extracting(StallingServer.Request::target).containsOnly("/OK");
   }
@@ -190,6 +216,21 @@ class StopTest extends Contract {
         .hasMessage("the next step failed");
     awaitHangUps(1);
     assertClientIsWhole();
+  }
+
+  @Test
+  void theCallerIsToldOnACallbackThreadAndNotOnOneThatCancels(ManualClock clock) throws Exception {
+    assumeTrue(kind.isAsync());
+    CompletableFuture<String> told = new CompletableFuture<>();
+    CALL.run(
+        () ->
+            client
+                .beginAsync(server.uri(Reply.STALL_BEFORE_HEADERS), null)
+                .handle((body, error) -> told.complete(Thread.currentThread().getName())));
+    awaitRequests(1);
+    clock.advance(BUDGET);
+    assertThat(told.join()).startsWith("curfew-stop-callback");
+    awaitHangUps(1);
   }
 
   private static void awaitClose(Socket socket) throws IOException {

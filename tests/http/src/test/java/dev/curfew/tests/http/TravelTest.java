@@ -3,7 +3,6 @@ package dev.curfew.tests.http;
 import static dev.curfew.test.CurfewAssertions.assertThatAnswer;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.curfew.Task;
@@ -61,12 +60,24 @@ class TravelTest extends Contract {
 
   @Test
   void aRedirectToAnOutsideHostTellsItNothing(ManualClock clock) throws Exception {
-    assumeFalse(kind.isJdk(), "it copies the first request's headers, with no hook in between");
-    URI uri = server.redirectTo(Hosts.renamed(server.uri(Reply.OK)));
+    URI outside = Hosts.renamed(server.uri(Reply.OK));
+    URI uri = server.redirectTo(server.redirectTo(outside));
     try (Client discreet = insideOnly()) {
       CALL.call(() -> discreet.get(uri));
     }
-    assertThat(deadlinesSent()).containsExactly("0.800", "none");
+    assertThat(deadlinesSent()).containsExactly("0.800", "0.800", "none");
+  }
+
+  @Test
+  void aRedirectIsStoppedWhenHostsAreExcluded(ManualClock clock) throws Exception {
+    URI uri = server.redirectTo(Hosts.renamed(server.uri(Reply.STALL_BEFORE_HEADERS)));
+    try (Client discreet = insideOnly()) {
+      Task<String> task = fork(CALL, () -> discreet.get(uri));
+      awaitRequests(2);
+      clock.advance(BUDGET);
+      assertTimedOut(task);
+      awaitHangUps(1);
+    }
   }
 
   private Client insideOnly() {

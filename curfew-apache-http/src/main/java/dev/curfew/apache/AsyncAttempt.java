@@ -2,10 +2,12 @@ package dev.curfew.apache;
 
 import dev.curfew.CurfewScope;
 import dev.curfew.Registration;
-import dev.curfew.http.internal.InFlight;
+import dev.curfew.apache.internal.DeadlineWriter;
+import dev.curfew.spi.AdapterScope;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.apache.hc.client5.http.async.AsyncExecCallback;
 import org.apache.hc.client5.http.async.AsyncExecChain;
 import org.apache.hc.client5.http.async.AsyncExecChainHandler;
@@ -16,29 +18,32 @@ import org.apache.hc.core5.http.EntityDetails;
 import org.apache.hc.core5.http.HttpException;
 import org.apache.hc.core5.http.HttpResponse;
 import org.apache.hc.core5.http.nio.AsyncDataConsumer;
+import org.apache.hc.core5.io.CloseMode;
+import org.apache.hc.core5.reactor.IOSession;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One lease, connect and exchange of an {@link AsyncCall}, and how to undo it. A cancelled hop
+ * One lease, connect and exchange of an {@link AsyncCall}, and how to undo it. A cancelled attempt
  * reports nothing outwards, so nothing is retried.
  *
- * <p>What a cancel does depends on how far the hop has come:
+ * <p>What a cancel does depends on how far the attempt has come:
  *
  * <pre>
- * waiting for a lease   withdraws the request
- * connecting            gives the connect time to finish, then cancels it: Apache loses track
- *                       of a socket whose connect is cancelled while its reactor is making it
- * connecting with TLS   leaves it to finish or time out: a cancel during the handshake would give
- *                       the lease back and leak the socket
- * sent, or over         closes the connection; on a shared one, aborts only the stream
+ * waiting for a lease    withdraws the request
+ * in the TCP connect     gives it time to finish, then cancels it: Apache loses track of a socket
+ *                        whose connect is cancelled while its reactor is making it
+ * in the TLS handshake   closes the socket, and cancels the connect
+ * sent, or over          closes the connection; on a shared one, aborts only the stream
  * </pre>
  *
  * <p>Before the send, the connection is let go only when Apache reports back, since one that is
  * still being made would be handed to a lease that no longer exists.
  */
-final class Hop implements AsyncExecCallback, CancellableDependency {
+final class AsyncAttempt implements AsyncExecCallback, CancellableDependency {
   /** Long, since the reactor may be held up in mid-connect, by a busy machine or a collection. */
   private static final long CONNECT_MILLIS = 2000;
+
+  private static final long LOOK_AGAIN_MILLIS = 50;
 
   private final CurfewScope scope;
   private final AsyncExecRuntime runtime;
@@ -55,10 +60,10 @@ final class Hop implements AsyncExecCallback, CancellableDependency {
   private boolean over;
   private boolean cancelled;
 
-  /** Keeps the scope from ending while a cancelled hop waits for Apache to report back. */
-  private @Nullable Registration unsettled;
+  /** Keeps the scope from ending while a cancelled attempt waits for Apache to report back. */
+  private @Nullable Registration untilReported;
 
-  private Hop(
+  private AsyncAttempt(
       CurfewScope scope, AsyncExecChain.Scope exec, AsyncExecCallback outer, boolean shared) {
     this.scope = scope;
     this.runtime = exec.execRuntime;
@@ -82,16 +87,16 @@ final class Hop implements AsyncExecCallback, CancellableDependency {
         chain.proceed(request, body, exec, outer);
         return;
       }
-      Hop hop = new Hop(call.scope(), exec, outer, shared);
-      call.setDependency(hop);
+      AsyncAttempt attempt = new AsyncAttempt(call.scope(), exec, outer, shared);
+      call.setDependency(attempt);
       try {
-        if (hop.isCancelled()) {
-          hop.end();
+        if (attempt.isCancelled()) {
+          attempt.end();
         } else {
-          chain.proceed(request, body, AsyncCall.with(exec, hop, exec.execRuntime), hop);
+          chain.proceed(request, body, AsyncCall.with(exec, attempt, exec.execRuntime), attempt);
         }
       } catch (HttpException | IOException | RuntimeException e) {
-        hop.failed(e);
+        attempt.failed(e);
       }
     };
   }
@@ -99,20 +104,20 @@ final class Hop implements AsyncExecCallback, CancellableDependency {
   /** The interceptor after the connect. */
   static AsyncExecChainHandler sender(DeadlineWriter writer) {
     return (request, body, exec, chain, callback) -> {
-      if (!(exec.cancellableDependency instanceof Hop hop)) {
+      if (!(exec.cancellableDependency instanceof AsyncAttempt attempt)) {
         chain.proceed(request, body, exec, callback);
         return;
       }
       try {
-        writer.write(hop.scope, request, exec.route);
-        if (hop.maySend()) {
+        writer.write(attempt.scope, request, exec.route);
+        if (attempt.maySend()) {
           chain.proceed(request, body, exec, callback);
         } else {
-          hop.end();
+          attempt.end();
         }
       } catch (RuntimeException e) {
-        if (InFlight.stopOf(hop.scope) != null) {
-          hop.cancel(); // the stop is on its way to the caller
+        if (AdapterScope.of(attempt.scope).stop() != null) {
+          attempt.cancel(); // the stop is on its way to the caller
         }
         callback.failed(e);
       }
@@ -129,7 +134,7 @@ final class Hop implements AsyncExecCallback, CancellableDependency {
       cancelled = true;
       holdsConnection = sent || over;
       if (!holdsConnection) {
-        unsettled = scope.hold();
+        untilReported = scope.hold();
       } else if (shared && !over) {
         scope.unconfirmed("Apache resets an HTTP/2 stream only when the server next sends on it");
       }
@@ -194,7 +199,7 @@ final class Hop implements AsyncExecCallback, CancellableDependency {
       if (!cancelled) {
         return true;
       }
-      held = unsettled;
+      held = untilReported;
     }
     try (held) {
       letGo();
@@ -211,28 +216,42 @@ final class Hop implements AsyncExecCallback, CancellableDependency {
       beforeSend = !sent;
     }
     // Asked after the copy: if there is no lease even now, none of these steps is a connect.
-    if (!beforeSend || !runtime.isEndpointAcquired()) {
+    if (!beforeSend || shared || !runtime.isEndpointAcquired()) {
       begun.forEach(Cancellable::cancel);
-    } else if (secure) {
-      begun.forEach(step -> Moment.later(() -> giveUpOnConnect(step)));
-    } else {
-      begun.forEach(step -> Moment.after(CONNECT_MILLIS, () -> giveUpOnConnect(step)));
+    } else if (!begun.isEmpty()) {
+      endConnect(begun, 0);
     }
   }
 
-  private void giveUpOnConnect(Cancellable step) {
-    Registration held;
+  private void endConnect(List<Cancellable> begun, long waitedMillis) {
     synchronized (this) {
       if (over) {
         return;
       }
-      held = unsettled;
     }
-    if (!secure) {
-      step.cancel();
-    } else if (held != null) {
-      scope.unconfirmed("Apache cannot cancel a TLS connect, which goes on until it times out");
-      held.close();
+    List<IOSession> handshakes =
+        begun.stream().map(Handshakes::sessionOf).filter(Objects::nonNull).toList();
+    // A connection that the lease has already is one to a proxy, on which a tunnel is being made.
+    boolean hasSocket = !handshakes.isEmpty() || isConnected();
+    if (!hasSocket && waitedMillis < CONNECT_MILLIS) {
+      Delays.after(LOOK_AGAIN_MILLIS, () -> endConnect(begun, waitedMillis + LOOK_AGAIN_MILLIS));
+      return;
+    }
+    if (!hasSocket && secure && !Handshakes.areInReach()) {
+      scope.unconfirmed("a TLS handshake may go on until it times out");
+    }
+    handshakes.forEach(session -> session.close(CloseMode.IMMEDIATE));
+    begun.forEach(Cancellable::cancel);
+    if (hasSocket) {
+      end();
+    }
+  }
+
+  private boolean isConnected() {
+    try {
+      return runtime.isEndpointConnected();
+    } catch (IllegalStateException justReleased) {
+      return false;
     }
   }
 

@@ -9,10 +9,10 @@ import okhttp3.Request;
 import okhttp3.Response;
 
 /** Runs once the connection is there, for each redirect and retry, so no deadline is stale. */
-final class EachHop implements Interceptor {
+final class WriteDeadline implements Interceptor {
   private final Propagation propagation;
 
-  EachHop(Propagation propagation) {
+  WriteDeadline(Propagation propagation) {
     this.propagation = propagation;
   }
 

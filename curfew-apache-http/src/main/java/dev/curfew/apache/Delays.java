@@ -6,20 +6,13 @@ import dev.curfew.Registration;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * How long a connection that nobody needs gets to come to rest before it is dropped. It is no
- * deadline: it is real time under any clock, and no caller's outcome depends on it.
+ * Times how long a connection that nobody needs may take to come to rest. That is no deadline: it
+ * is real time under any clock, and no caller's outcome depends on it.
  */
-final class Moment {
-  private static final long MILLIS = 100;
+final class Delays {
+  private Delays() {}
 
-  private Moment() {}
-
-  /** Runs a brief action, a moment from now, unless the result is closed first. */
-  static Registration later(Runnable action) {
-    return after(MILLIS, action);
-  }
-
-  /** The same, for a connection that needs longer. */
+  /** Runs a brief action on the JDK's timer thread, unless the result is closed first. */
   static Registration after(long millis, Runnable action) {
     CompletableFuture<Boolean> due = new CompletableFuture<>();
     due.completeOnTimeout(true, millis, MILLISECONDS)

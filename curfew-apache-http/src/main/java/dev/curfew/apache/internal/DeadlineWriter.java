@@ -1,20 +1,20 @@
-package dev.curfew.apache;
+package dev.curfew.apache.internal;
 
 import dev.curfew.CurfewScope;
 import dev.curfew.http.Propagation;
 import java.util.Objects;
-import org.apache.hc.client5.http.HttpRoute;
+import org.apache.hc.client5.http.RouteInfo;
 import org.apache.hc.core5.http.Header;
 import org.apache.hc.core5.http.HttpRequest;
 
 /** Writes the deadline on the client's own copy of a request, once its connection is there. */
-record DeadlineWriter(Propagation propagation) {
-  DeadlineWriter {
+public record DeadlineWriter(Propagation propagation) {
+  public DeadlineWriter {
     Objects.requireNonNull(propagation, "propagation");
   }
 
   /** Throws the stop if the request must not be sent. */
-  void write(CurfewScope scope, HttpRequest request, HttpRoute route) {
+  public void write(CurfewScope scope, HttpRequest request, RouteInfo route) {
     propagation.write(
         scope,
         route.getTargetHost().getHostName(),
