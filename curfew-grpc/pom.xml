@@ -26,10 +26,12 @@
       <groupId>dev.curfew</groupId>
       <artifactId>curfew-http</artifactId>
     </dependency>
+    <!-- The application's transport brings it, and works only with its own version of it. -->
     <dependency>
       <groupId>io.grpc</groupId>
       <artifactId>grpc-api</artifactId>
       <version>${grpc.version}</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>dev.curfew</groupId>

@@ -1,6 +1,6 @@
 package dev.curfew.grpc;
 
-import dev.curfew.CurfewScope;
+import dev.curfew.spi.Operation;
 import io.grpc.ForwardingServerCall.SimpleForwardingServerCall;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
@@ -8,47 +8,29 @@ import io.grpc.Status;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** A server's call as its handler sees it. Either the handler closes it, or the scope's answer. */
+/** A server's call as its handler sees it. Either the handler closes it, or the stop does. */
 final class InboundCall<Q, R> extends SimpleForwardingServerCall<Q, R> {
-  /** The scope's work. A stop cannot cancel it, so the scope ends only when the handling has. */
-  final CompletableFuture<@Nullable Void> work =
-      new CompletableFuture<>() {
-        @Override
-        public boolean cancel(boolean mayInterruptIfRunning) {
-          return false;
-        }
-      };
+  /** Completes when the handler has closed the call or thrown, with the error if there was one. */
+  final CompletableFuture<@Nullable Throwable> finished = new CompletableFuture<>();
 
-  /** Completes once the handler has finished, which past the point of no return may be later. */
-  final CompletableFuture<@Nullable Void> answered = new CompletableFuture<>();
+  private final Operation operation;
 
-  private final LastWord lastWord = new LastWord();
-
-  /** Set before the handler can see this call. */
-  private volatile @Nullable CurfewScope scope;
-
-  /** The handler closed the call, or threw, before any stop. */
-  private volatile boolean finished;
+  /** The handler finished before any stop. */
+  private volatile boolean inTime;
 
   private volatile boolean closed;
 
-  /** The scope's answer closed the call. */
-  private volatile boolean cutShort;
-
-  InboundCall(ServerCall<Q, R> call) {
+  InboundCall(ServerCall<Q, R> call, Operation operation) {
     super(call);
+    this.operation = operation;
   }
 
-  void belongTo(CurfewScope scope) {
-    this.scope = scope;
+  boolean finishedInTime() {
+    return inTime;
   }
 
-  boolean isFinished() {
-    return finished;
-  }
-
-  boolean wasCutShort() {
-    return cutShort;
+  boolean isStopped() {
+    return operation.stop() != null;
   }
 
   @Override
@@ -72,19 +54,14 @@ final class InboundCall<Q, R> extends SimpleForwardingServerCall<Q, R> {
     Status known = status.getCode() == Status.Code.UNKNOWN ? Statuses.of(status.getCause()) : null;
     Status sent = known == null ? status : known;
     try {
-      unlessStopped(
-          () -> {
-            finished = true;
-            closed = true;
-            super.close(sent, trailers);
-          });
-    } finally {
-      answered.complete(null);
-      if (sent.isOk()) {
-        work.complete(null);
-      } else {
-        work.completeExceptionally(sent.getCause() == null ? sent.asException() : sent.getCause());
+      if (beatTheStop()) {
+        closed = true;
+        super.close(sent, trailers);
       }
+    } finally {
+      // A bare refusal would pass for the scope's own, whose handler has run.
+      Throwable cause = sent.getCode() == Status.Code.RESOURCE_EXHAUSTED ? null : sent.getCause();
+      finished.complete(sent.isOk() ? null : cause == null ? sent.asException() : cause);
     }
   }
 
@@ -95,7 +72,7 @@ final class InboundCall<Q, R> extends SimpleForwardingServerCall<Q, R> {
 
   @Override
   public boolean isCancelled() {
-    return (isStopped() && !finished) || super.isCancelled();
+    return isStopped() || super.isCancelled();
   }
 
   /**
@@ -103,7 +80,7 @@ final class InboundCall<Q, R> extends SimpleForwardingServerCall<Q, R> {
    * caller must throw on: gRPC, or an outer interceptor, then closes the call as it always did.
    */
   boolean absorb(Throwable error) {
-    if (finished) {
+    if (inTime) {
       return false;
     }
     Status known = Statuses.of(error);
@@ -111,41 +88,31 @@ final class InboundCall<Q, R> extends SimpleForwardingServerCall<Q, R> {
       close(known, new Metadata());
       return true;
     }
-    unlessStopped(() -> finished = true);
-    answered.complete(null);
-    work.completeExceptionally(error); // after a stop, it is a late error in the report
-    return !finished;
-  }
-
-  /** Closes the call from any thread, unless the handler has finished. */
-  void cutShort(Status status) {
-    lastWord.say(
-        () -> {
-          if (!finished) {
-            cutShort = true;
-            super.close(status, new Metadata());
-          }
-        });
+    boolean own = beatTheStop();
+    finished.complete(error);
+    return !own;
   }
 
   /** Closes the call after an error that {@link #absorb} left, where gRPC is not there to. */
   void closeIfOpen(Status status) {
-    lastWord.say(
-        () -> {
-          if (!closed) {
-            super.close(status, new Metadata());
-          }
-        });
-  }
-
-  private void unlessStopped(Runnable operation) {
-    if (!isStopped()) {
-      lastWord.unlessSaid(operation);
+    if (!closed) {
+      close(status, new Metadata());
     }
   }
 
-  private boolean isStopped() {
-    CurfewScope own = scope;
-    return own != null && own.isStopped();
+  private boolean beatTheStop() {
+    if (operation.succeed() || !isStopped()) {
+      inTime = true;
+    }
+    return inTime;
+  }
+
+  /**
+   * A call is not thread-safe, so the stop's close waits for a step, and later ones are dropped.
+   */
+  private void unlessStopped(Runnable step) {
+    if (!operation.signal(step) && !isStopped()) {
+      step.run(); // after the close, gRPC's own checks apply
+    }
   }
 }

@@ -1,8 +1,9 @@
 package dev.curfew.grpc;
 
 import dev.curfew.Curfew;
-import dev.curfew.CurfewScope;
 import dev.curfew.Registration;
+import dev.curfew.spi.AdapterScope;
+import dev.curfew.spi.Operation;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;
@@ -10,6 +11,7 @@ import io.grpc.Context;
 import io.grpc.ForwardingClientCall;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
+import io.grpc.MethodDescriptor.MethodType;
 import io.grpc.Status;
 import java.util.Objects;
 import java.util.concurrent.Executor;
@@ -21,35 +23,47 @@ import org.jspecify.annotations.Nullable;
  * that only while somebody reads.
  */
 final class OutboundCall<Q, R> extends ForwardingClientCall<Q, R> {
-  private final ClientCall<Q, R> call;
-  private final @Nullable Tether tether;
-  private final CurfewScope scope;
-  private final Executor executor;
-  private final LastWord lastWord = new LastWord();
+  /** What a blocking stub waits in. A version that lacks it is interrupted as any other wait is. */
+  private static final String STUBS_EXECUTOR = "io.grpc.stub.ClientCalls$ThreadlessExecutor";
 
-  // Set by start() before the call can close or be stopped.
-  private volatile @Nullable Registration hold;
-  private volatile @Nullable Registration onStop;
+  private final ClientCall<Q, R> call;
+  private final @Nullable NestedCallContext nested;
+  private final AdapterScope scope;
+  private final Executor executor;
+
+  /**
+   * Whether the thread that sends the request then waits, and runs the callbacks, until the close.
+   */
+  private final boolean blocking;
+
+  /** Null until the start. */
+  private volatile @Nullable Operation operation;
 
   /** The scope had stopped before the start, so the real call was never started. */
   private volatile boolean unsent;
 
+  /** Only a blocking stub's thread touches it. */
+  private @Nullable Registration interruptsHeld;
+
   OutboundCall(
-      CurfewScope scope, MethodDescriptor<Q, R> method, CallOptions options, Channel channel) {
-    tether = Tether.of(scope);
+      AdapterScope scope, MethodDescriptor<Q, R> method, CallOptions options, Channel channel) {
+    nested = NestedCallContext.of(scope.scope());
     CallOptions limited = Deadlines.shorten(options, scope);
-    if (tether == null) {
+    if (nested == null) {
       call = channel.newCall(method, limited);
     } else {
-      Context previous = tether.context.attach();
+      Context previous = nested.context.attach();
       try {
-        call = channel.newCall(method, Deadlines.shorten(limited, tether.deadline()));
+        call = channel.newCall(method, Deadlines.shorten(limited, nested.deadline()));
       } finally {
-        tether.context.detach(previous);
+        nested.context.detach(previous);
       }
     }
     this.scope = scope;
     this.executor = Objects.requireNonNullElse(options.getExecutor(), Runnable::run);
+    this.blocking =
+        method.getType() == MethodType.UNARY
+            && executor.getClass().getName().equals(STUBS_EXECUTOR);
   }
 
   @Override
@@ -60,33 +74,31 @@ final class OutboundCall<Q, R> extends ForwardingClientCall<Q, R> {
   @Override
   public void start(Listener<R> listener, Metadata headers) {
     Objects.requireNonNull(listener, "listener");
-    if (hold != null) {
+    if (operation != null || unsent) {
       throw new IllegalStateException("the call has already been started");
     }
-    hold = scope.hold();
-    Status stop = Statuses.ofStop(scope);
-    if (stop != null) {
-      unsent = true;
-      lastWord.say(this::cancelForStop);
-      executor.execute(() -> new Callbacks(listener).onClose(stop, new Metadata()));
+    Callbacks callbacks = new Callbacks(listener);
+    Status refusal = Statuses.of(scope.refusal());
+    if (refusal != null) {
+      refuse(callbacks, refusal);
       return;
     }
-    lastWord.unlessSaid(
-        () -> {
-          try {
-            onStop = scope.onStop(() -> lastWord.say(this::cancelForStop));
-            if (tether == null) {
-              call.start(new Callbacks(listener), headers);
-            } else {
-              tether.tie();
-              // Some channels make the real call only now, in whichever context is current.
-              tether.context.run(() -> call.start(new Callbacks(listener), headers));
-            }
-          } catch (Throwable e) {
-            letGo();
-            throw e;
-          }
-        });
+    Operation started = Operation.join(scope.scope());
+    operation = started;
+    try {
+      if (nested == null) {
+        call.start(callbacks, headers);
+      } else {
+        nested.listen();
+        // Some channels make the real call only now, in whichever context is current.
+        nested.context.run(() -> call.start(callbacks, headers));
+      }
+    } catch (Throwable e) {
+      letGo();
+      throw e;
+    }
+    // Not on the cancel thread: gRPC may run the listener and other interceptors inside a cancel.
+    started.onStop(stop -> {}, stop -> cancelAndLetGo("its scope was stopped", null));
   }
 
   @Override
@@ -98,31 +110,49 @@ final class OutboundCall<Q, R> extends ForwardingClientCall<Q, R> {
 
   @Override
   public void sendMessage(Q message) {
-    lastWord.unlessSaid(() -> super.sendMessage(message));
+    unlessStopped(() -> super.sendMessage(message));
   }
 
   @Override
   public void setMessageCompression(boolean enabled) {
-    lastWord.unlessSaid(() -> super.setMessageCompression(enabled));
+    unlessStopped(() -> super.setMessageCompression(enabled));
   }
 
   @Override
   public void halfClose() {
-    lastWord.unlessSaid(super::halfClose);
+    unlessStopped(super::halfClose);
+    if (blocking) {
+      // The stub would set the flag again after an interrupt, and so fail the caller's clean-up.
+      interruptsHeld = AdapterScope.holdInterrupts();
+    }
   }
 
   @Override
   public boolean isReady() {
-    return !scope.isStopped() && super.isReady();
+    Operation started = operation;
+    return !unsent && (started == null || started.stop() == null) && super.isReady();
   }
 
   @Override
   public void cancel(@Nullable String message, @Nullable Throwable cause) {
-    lastWord.unlessSaid(() -> cancelAndLetGo(message, cause));
+    releaseInterrupts();
+    unlessStopped(() -> cancelAndLetGo(message, cause));
   }
 
-  private void cancelForStop() {
-    cancelAndLetGo("its scope was stopped", null);
+  private void refuse(Callbacks callbacks, Status refusal) {
+    unsent = true;
+    call.cancel("its scope was stopped", null);
+    executor.execute(() -> callbacks.onClose(refusal, new Metadata()));
+  }
+
+  /**
+   * A call is not thread-safe, so the stop's cancel waits for a step, and later ones are dropped.
+   */
+  private void unlessStopped(Runnable step) {
+    Operation started = operation;
+    if (started == null ? !unsent : !started.signal(step) && started.stop() == null) {
+      step.run(); // before the start or after the close, gRPC's own checks apply
+    }
   }
 
   private void cancelAndLetGo(@Nullable String message, @Nullable Throwable cause) {
@@ -134,17 +164,19 @@ final class OutboundCall<Q, R> extends ForwardingClientCall<Q, R> {
   }
 
   private void letGo() {
-    if (tether != null) {
-      tether.untie();
+    if (nested != null) {
+      nested.stopListening();
     }
-    Registration action = onStop;
-    // After a stop there is nothing to withdraw, and a transport thread should not wait for it.
-    if (action != null && !scope.isStopped()) {
-      action.close();
+    Operation started = operation;
+    if (started != null) {
+      started.succeed();
     }
-    Registration held = hold;
-    if (held != null) {
-      held.close();
+  }
+
+  private void releaseInterrupts() {
+    if (interruptsHeld != null) {
+      interruptsHeld.close();
+      interruptsHeld = null;
     }
   }
 
@@ -173,6 +205,7 @@ final class OutboundCall<Q, R> extends ForwardingClientCall<Q, R> {
 
     @Override
     public void onClose(Status status, Metadata trailers) {
+      releaseInterrupts();
       inScope(
           () -> {
             letGo();
@@ -188,17 +221,19 @@ final class OutboundCall<Q, R> extends ForwardingClientCall<Q, R> {
       boolean cutShort =
           status.getCode() == Status.Code.CANCELLED
               || status.getCode() == Status.Code.DEADLINE_EXCEEDED;
-      return cutShort ? Objects.requireNonNullElse(Statuses.ofStop(scope), status) : status;
+      return cutShort ? Objects.requireNonNullElse(Statuses.of(scope.stop()), status) : status;
     }
 
     private void inScope(Runnable callback) {
-      try (Registration attached = tether == null ? null : tether.forCallback()) {
-        if (Curfew.current() == scope) {
+      try (Registration attached = nested == null ? null : nested.forCallback()) {
+        if (Curfew.current() == scope.scope()) {
           callback.run(); // a blocking stub, on the work's own thread
-          return;
-        }
-        try (Registration entered = scope.enter()) {
-          Shield.run(callback);
+        } else {
+          scope.uninterrupted(
+              () -> {
+                callback.run();
+                return true;
+              });
         }
       }
     }

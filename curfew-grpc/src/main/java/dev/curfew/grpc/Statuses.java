@@ -1,7 +1,6 @@
 package dev.curfew.grpc;
 
 import dev.curfew.CancelledException;
-import dev.curfew.CurfewScope;
 import dev.curfew.DeadlineExceededException;
 import dev.curfew.Outcome;
 import io.grpc.Status;
@@ -32,15 +31,5 @@ final class Statuses {
       }
     }
     return null;
-  }
-
-  /** The status for a scope's stop, if it has stopped or, by the clock, ought to have. */
-  static @Nullable Status ofStop(CurfewScope scope) {
-    try {
-      scope.checkpoint();
-      return null;
-    } catch (DeadlineExceededException | CancelledException stop) {
-      return of(stop);
-    }
   }
 }

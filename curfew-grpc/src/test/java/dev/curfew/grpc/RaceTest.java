@@ -74,18 +74,4 @@ class RaceTest {
           .isSubsetOf(Code.OK, Code.DEADLINE_EXCEEDED);
     }
   }
-
-  @Test
-  void theLastWordWaitsForNestedOperationsAndDropsLaterOnes() {
-    List<String> events = new ArrayList<>();
-    LastWord lastWord = new LastWord();
-    lastWord.unlessSaid(
-        () -> {
-          lastWord.unlessSaid(() -> lastWord.say(() -> events.add("last word")));
-          lastWord.say(() -> events.add("second word"));
-          lastWord.unlessSaid(() -> events.add("dropped"));
-          events.add("outer operation");
-        });
-    assertThat(events).containsExactly("outer operation", "last word");
-  }
 }

@@ -20,6 +20,7 @@ import dev.curfew.CurfewRuntime;
 import dev.curfew.CurfewScope;
 import dev.curfew.Task;
 import dev.curfew.Verdict;
+import dev.curfew.http.DeadlineHeader;
 import dev.curfew.test.CurfewExtension;
 import dev.curfew.test.Gate;
 import dev.curfew.test.ManualClock;
@@ -40,6 +41,7 @@ import io.grpc.stub.MetadataUtils;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.ServerCalls;
 import io.grpc.stub.StreamObserver;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -91,9 +93,21 @@ class ServerTest {
           .isEqualTo("api 60");
       assertThat(peer.ask("", CallOptions.DEFAULT.withDeadlineAfter(10, MINUTES)))
           .isEqualTo("api 10");
-      assertThat(sendWith(peer, "X-Envoy-Expected-Rq-Timeout-Ms", "300000").next())
-          .isEqualTo("api 5");
+      assertThat(sendWith(peer, "Expect-Within", "300").next()).isEqualTo("api 5");
       assertThat(sendWith(peer, "Expect-Within", "soon").next()).isEqualTo("api 60");
+    }
+  }
+
+  @Test
+  void envoysHeaderIsReadOnlyWhenAsked() throws Exception {
+    String header = "X-Envoy-Expected-Rq-Timeout-Ms";
+    try (var peer = Loopback.unary(ServerTest::tellMinutesLeft, serverInterceptor(API))) {
+      assertThat(sendWith(peer, header, "300000").next()).isEqualTo("api 60");
+    }
+    var behindEnvoy = serverInterceptor(method -> API, Set.of(DeadlineHeader.ENVOY_EXPECTED));
+    try (var peer = Loopback.unary(ServerTest::tellMinutesLeft, behindEnvoy)) {
+      assertThat(sendWith(peer, header, "300000").next()).isEqualTo("api 5");
+      assertThat(sendWith(peer, "Expect-Within", "300").next()).isEqualTo("api 60");
     }
   }
 

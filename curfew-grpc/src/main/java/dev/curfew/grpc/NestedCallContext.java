@@ -8,15 +8,21 @@ import io.grpc.Deadline;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The gRPC context of a call that a handler makes. gRPC would end that call with the handler's own,
- * even past the point of no return or when it is detached. So the call gets a context of its own,
- * and its scope decides. A cancel that no scope stands for is passed on: that of a context which
- * the handler made itself, and the end of a handler that has answered.
+ * The gRPC context of a call that a handler makes to another service.
+ *
+ * <p>gRPC cancels such a call with the handler's context, even in a {@code finally} block, past the
+ * point of no return or under {@code detached()}. So the call gets a context of its own, and its
+ * scope decides when it stops. Two cancels are still passed on, since no scope knows of them:
+ *
+ * <ul>
+ *   <li>the handler made a context itself, as with {@code withCancellation()}, and cancels it;
+ *   <li>the handler has answered, and a call that it made in its scope is still open.
+ * </ul>
  */
-final class Tether {
-  private static final ThreadLocal<@Nullable Handling<?, ?>> HANDLER = new ThreadLocal<>();
+final class NestedCallContext {
+  private static final ThreadLocal<@Nullable HandlerRunner<?, ?>> HANDLER = new ThreadLocal<>();
 
-  private final Handling<?, ?> handler;
+  private final HandlerRunner<?, ?> handler;
   private final CurfewScope scope;
   private final Context original = Context.current();
   final Context.CancellableContext context = original.fork().withCancellation();
@@ -26,14 +32,14 @@ final class Tether {
   /** The original context has outlived the handler's, so it is a fork of it. */
   private volatile boolean forked;
 
-  private Tether(Handling<?, ?> handler, CurfewScope scope) {
+  private NestedCallContext(HandlerRunner<?, ?> handler, CurfewScope scope) {
     this.handler = handler;
     this.scope = scope;
   }
 
   /** Attaches a context, and makes this thread a handler's until the result is closed. */
-  static Registration workFor(Handling<?, ?> handler, Context context) {
-    Handling<?, ?> outer = HANDLER.get();
+  static Registration workFor(HandlerRunner<?, ?> handler, Context context) {
+    HandlerRunner<?, ?> outer = HANDLER.get();
     Context previous = context.attach();
     HANDLER.set(handler);
     return () -> {
@@ -43,12 +49,14 @@ final class Tether {
   }
 
   /**
-   * Null off a handler's thread. There a scope with no parent may be one that gRPC's context alone
-   * ties to the handler.
+   * Null unless this thread is running a handler. On another thread, the scope may be unrelated to
+   * the handler's, and gRPC's context is then the only thing that ends the call with it.
    */
-  static @Nullable Tether of(CurfewScope scope) {
-    Handling<?, ?> handler = HANDLER.get();
-    return handler == null || scope.runtime().isObserveOnly() ? null : new Tether(handler, scope);
+  static @Nullable NestedCallContext of(CurfewScope scope) {
+    HandlerRunner<?, ?> handler = HANDLER.get();
+    return handler == null || scope.runtime().isObserveOnly()
+        ? null
+        : new NestedCallContext(handler, scope);
   }
 
   /** The deadline of a context that the handler made itself, if that is earlier than its own. */
@@ -57,17 +65,20 @@ final class Tether {
     return deadline == handler.context.getDeadline() ? null : deadline;
   }
 
-  /** The call's callbacks get the context that gRPC would give them, and their calls a tether. */
+  /**
+   * The call's callbacks get the context that gRPC would give them, and calls made in them count as
+   * the handler's too.
+   */
   Registration forCallback() {
     return workFor(handler, original);
   }
 
-  void tie() {
+  void listen() {
     handler.context.addListener(probe, Runnable::run);
     original.addListener(relay, Runnable::run);
   }
 
-  void untie() {
+  void stopListening() {
     handler.context.removeListener(probe);
     original.removeListener(relay);
   }
@@ -81,7 +92,7 @@ final class Tether {
     if (forked || !handler.context.isCancelled()) {
       cancel.run();
     } else {
-      handler.afterAnswerAround(scope, cancel);
+      handler.whenFinishedAround(scope, cancel);
     }
   }
 }
