@@ -29,24 +29,22 @@ public final class DatabaseServer implements AutoCloseable {
   private static final String HOST = "127.0.0.1";
   private static final String USER = "curfew";
   private static final int NOBODY = 65534;
+  private static final int PORTS_TO_TRY = 5;
   private static final Set<String> REPORTED_MISSING = ConcurrentHashMap.newKeySet();
 
   /** Signals the server when its input closes, which happens even if the JVM is killed. */
-  private static final String TETHER = "exec 3<&0; (read -r _ <&3; kill -s $0 $$) & exec \"$@\"";
+  private static final String STOP_WITH_THE_JVM = "exec 3<&0; (read -r _ <&3; kill -s $0 $$) & exec \"$@\"";
 
   private final String urlPattern;
   private final String password = UUID.randomUUID().toString();
   private final Path home;
   private final boolean root;
-  private final int port;
   private final Thread atExit = new Thread(this::stop, "curfew-database-stop");
+  private volatile int port;
   private volatile @Nullable Process process;
 
   private DatabaseServer(String urlPattern) throws IOException {
     this.urlPattern = urlPattern;
-    try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = probe.getLocalPort();
-    }
     home = Files.createTempDirectory("curfew-db");
     root = Files.getAttribute(home, "unix:uid").equals(0);
     if (root) {
@@ -130,7 +128,7 @@ public final class DatabaseServer implements AutoCloseable {
     prepare(initdb, "-D data -U " + USER + " --pwfile=password -A scram-sha-256 -E UTF8 -N");
     serve(
         initdb.resolveSibling("postgres"),
-        "-D data -F -h %s -p %d -c unix_socket_directories= -c lc_messages=C".formatted(HOST, port),
+        "-D data -F -h %s -p %d -c unix_socket_directories= -c lc_messages=C",
         "INT",
         "ready to accept connections");
   }
@@ -149,9 +147,7 @@ public final class DatabaseServer implements AutoCloseable {
     prepare(require("mariadb-install-db"), common + " --skip-test-db");
     serve(
         require("mariadbd"),
-        common
-            + " --bind-address=%s --port=%d --socket=socket --init-file=../init.sql"
-                .formatted(HOST, port),
+        common + " --bind-address=%s --port=%d --socket=socket --init-file=../init.sql",
         "KILL",
         "ready for connections");
   }
@@ -167,13 +163,24 @@ public final class DatabaseServer implements AutoCloseable {
     }
   }
 
+  /** The options have places for the host and the port. */
   private void serve(Path program, String options, String stopSignal, String ready)
       throws IOException {
-    Process server = launch(List.of("sh", "-c", TETHER, stopSignal), program, options);
-    process = server;
-    Patience.await(Patience.LIMIT, () -> !server.isAlive() || log().contains(ready));
-    if (!log().contains(ready)) {
-      throw new IllegalStateException(program + " did not start:\n" + log());
+    // Neither server can pick a free port, and another process may take ours before it binds.
+    for (int attempt = 1; ; attempt++) {
+      try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+        port = probe.getLocalPort();
+      }
+      List<String> prefix = List.of("sh", "-c", STOP_WITH_THE_JVM, stopSignal);
+      Process server = launch(prefix, program, options.formatted(HOST, port));
+      process = server;
+      Patience.await(Patience.LIMIT, () -> !server.isAlive() || log().contains(ready));
+      if (log().contains(ready)) {
+        return;
+      } else if (attempt == PORTS_TO_TRY || !log().contains("Address already in use")) {
+        throw new IllegalStateException(program + " did not start:\n" + log());
+      }
+      server.getOutputStream().close();
     }
   }
 

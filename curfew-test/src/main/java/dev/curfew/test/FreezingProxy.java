@@ -22,7 +22,7 @@ public final class FreezingProxy implements AutoCloseable {
   private static final int BUFFER_BYTES = 16 * 1024;
 
   private final ServerSocket listener;
-  private final int targetPort;
+  private final int[] targetPorts;
 
   // Guarded by this.
   private final Set<Socket> sockets = new HashSet<>();
@@ -32,18 +32,28 @@ public final class FreezingProxy implements AutoCloseable {
   private int held;
   private int open;
 
-  private FreezingProxy(int targetPort) throws IOException {
-    this.targetPort = targetPort;
+  private FreezingProxy(int[] targetPorts) throws IOException {
+    this.targetPorts = targetPorts;
     this.listener = new ServerSocket(0, 128, InetAddress.getLoopbackAddress());
   }
 
   /** Starts a proxy on a free loopback port, in front of another loopback port. */
   public static FreezingProxy to(int port) {
-    if (port < 1 || port > 65_535) {
-      throw new IllegalArgumentException("port is " + port + "; it must be from 1 to 65535");
+    return inTurnTo(port);
+  }
+
+  /** Starts a proxy that plays a balancer: each new connection goes to the next of these ports. */
+  public static FreezingProxy inTurnTo(int... ports) {
+    if (ports.length == 0) {
+      throw new IllegalArgumentException("there are no ports; give at least one");
+    }
+    for (int port : ports) {
+      if (port < 1 || port > 65_535) {
+        throw new IllegalArgumentException("port is " + port + "; it must be from 1 to 65535");
+      }
     }
     try {
-      FreezingProxy proxy = new FreezingProxy(port);
+      FreezingProxy proxy = new FreezingProxy(ports.clone());
       spawn(proxy::accept);
       return proxy;
     } catch (IOException e) {
@@ -100,11 +110,12 @@ public final class FreezingProxy implements AutoCloseable {
 
   private void accept() {
     try {
-      while (true) {
+      for (int turn = 0; ; turn = (turn + 1) % targetPorts.length) {
+        int targetPort = targetPorts[turn];
         Socket client = listener.accept();
         Socket server = new Socket();
         track(client, server);
-        spawn(() -> serve(client, server));
+        spawn(() -> serve(client, server, targetPort));
       }
     } catch (IOException listenerClosed) {
       // No more connections.
@@ -120,7 +131,7 @@ public final class FreezingProxy implements AutoCloseable {
     }
   }
 
-  private void serve(Socket client, Socket server) {
+  private void serve(Socket client, Socket server, int targetPort) {
     try (client;
         server) {
       holdWhile(() -> holdingNew);
