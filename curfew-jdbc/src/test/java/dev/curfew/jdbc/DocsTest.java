@@ -52,7 +52,7 @@ class DocsTest {
               });
       db.proxy.awaitHeld(1);
       clock.advance(Request.BUDGET);
-      clock.advance(Request.GRACE);
+      clock.advance(Request.COMMIT_TIME);
       db.proxy.thaw();
 
       assertThat(request.error()).isNull();

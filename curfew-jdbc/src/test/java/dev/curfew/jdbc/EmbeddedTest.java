@@ -119,7 +119,7 @@ public class EmbeddedTest {
                 try {
                   number(connection, "select sum(pause(id)) from big");
                 } finally {
-                  body.complete(lob.getString(1)); // with the stop's interrupt set
+                  body.complete(lob.getString(1)); // it reads the file
                 }
               });
       midRead.awaitArrivals(1);
@@ -138,7 +138,7 @@ public class EmbeddedTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"stream", "reader", "clob", "blob", "typed"})
-  void h2OnAFileSurvivesALargeObjectThatIsReadAfterTheStop(
+  void h2OnAFileSurvivesALargeObjectThatIsReadWithTheFlagSet(
       String by, @TempDir Path folder, ManualClock clock) throws Exception {
     String url = "jdbc:h2:" + folder.resolve("db");
     try (Connection setup = DriverManager.getConnection(url)) {
@@ -155,17 +155,30 @@ public class EmbeddedTest {
           Request.start(
               () -> {
                 clock.advance(BUDGET);
+                Thread.currentThread().interrupt();
                 length.complete(
-                    switch (by) {
-                      case "stream" ->
-                          row.getBinaryStream(2).transferTo(OutputStream.nullOutputStream());
-                      case "reader" ->
-                          row.getCharacterStream("text").transferTo(Writer.nullWriter());
-                      case "clob" -> (long) row.getClob(1).getSubString(1, 1_000_000).length();
-                      case "blob" ->
-                          (long) ((Blob) row.getObject(2)).getBinaryStream().readAllBytes().length;
-                      default -> row.getObject(1, Reader.class).transferTo(Writer.nullWriter());
-                    });
+                    Curfew.current()
+                        .shielded(
+                            () ->
+                                switch (by) {
+                                  case "stream" ->
+                                      row.getBinaryStream(2)
+                                          .transferTo(OutputStream.nullOutputStream());
+                                  case "reader" ->
+                                      row.getCharacterStream("text")
+                                          .transferTo(Writer.nullWriter());
+                                  case "clob" ->
+                                      (long) row.getClob(1).getSubString(1, 1_000_000).length();
+                                  case "blob" ->
+                                      (long)
+                                          ((Blob) row.getObject(2))
+                                              .getBinaryStream()
+                                              .readAllBytes()
+                                              .length;
+                                  default ->
+                                      row.getObject(1, Reader.class)
+                                          .transferTo(Writer.nullWriter());
+                                }));
               });
 
       assertThat(request.timeout()).hasNoCause();

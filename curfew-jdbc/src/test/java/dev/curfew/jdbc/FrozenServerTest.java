@@ -81,6 +81,7 @@ class FrozenServerTest {
                   execute(connection, WRITE);
                   db.proxy.freeze();
                   clock.advance(BUDGET);
+                  connection.rollback();
                 }
               });
       db.proxy.awaitHeld(1);
@@ -114,8 +115,7 @@ class FrozenServerTest {
       throws Exception {
     try (Database db = Database.behindProxy(driver)) {
       Request request = outrunTheCancel(db, clock, () -> db.execute(WRITE));
-      eventually(
-          "the fence", () -> !request.isIn("Library.invoke") && Threads.isParked(request.thread));
+      eventually("the fence", () -> !request.isIn("Reflection.invoke") && request.isParked());
       assertThat(db.pool.getHikariPoolMXBean().getIdleConnections()).isZero();
       db.proxy.thaw();
 

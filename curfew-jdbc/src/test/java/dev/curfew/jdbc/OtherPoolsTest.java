@@ -160,8 +160,7 @@ class OtherPoolsTest {
     long session = session();
     try (Connection taken = source.getConnection()) {
       Request request = Request.start(this::session);
-      eventually(
-          "the wait", () -> request.isIn("PoolWait.take") && Threads.isParked(request.thread));
+      eventually("the wait", () -> request.isIn("Borrowing.onThisThread") && request.isParked());
       clock.advance(BUDGET);
 
       assertThat(request.timeout()).hasMessageContaining("jdbc.waitingFor");

@@ -7,6 +7,8 @@ import static dev.curfew.test.CurfewAssertions.assertThatEnd;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.metrics.IMetricsTracker;
 import dev.curfew.Task;
 import dev.curfew.test.CurfewExtension;
 import dev.curfew.test.FreezingProxy;
@@ -15,8 +17,11 @@ import dev.curfew.test.ManualClock;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
@@ -126,7 +131,7 @@ class PoolWaitTest {
   }
 
   @Test
-  void aConnectionThatThePoolGivesTooLateGoesBackUnseen(ManualClock clock) throws Exception {
+  void aConnectionThatThePoolGivesAfterTheStopIsHandedOver(ManualClock clock) throws Exception {
     try (Database db = Database.open(Driver.H2)) {
       Gate gate = Gate.stubborn();
       DataSource slow =
@@ -137,15 +142,20 @@ class PoolWaitTest {
               return super.getConnection();
             }
           };
-      List<Object> discarded = new CopyOnWriteArrayList<>();
-      Task<Connection> task =
-          CURFEW.withDiscard(discarded::add).fork(CurfewJdbc.wrap(slow)::getConnection);
+      AtomicBoolean received = new AtomicBoolean();
+      Task<Void> task =
+          CURFEW.forkRun(
+              () -> {
+                try (Connection connection = CurfewJdbc.wrap(slow).getConnection()) {
+                  received.set(!connection.isClosed());
+                }
+              });
       gate.awaitArrivals(1);
       clock.advance(BUDGET);
       gate.open();
 
       assertThatEnd(task).isConfirmed();
-      assertThat(discarded).isEmpty();
+      assertThat(received).isTrue();
       db.assertSurvived();
     }
   }
@@ -161,6 +171,35 @@ class PoolWaitTest {
 
       assertThatEnd(task).isClean();
       assertThat(db.pool.getHikariPoolMXBean().getActiveConnections()).isZero();
+    }
+  }
+
+  @Test
+  void aQuietPoolIsAskedOnAnotherThreadOnlyIfItWillValidate() throws Exception {
+    List<Thread> borrowers = new CopyOnWriteArrayList<>();
+    AtomicLong lastUse = new AtomicLong();
+    try (HikariDataSource pool = new HikariDataSource()) {
+      pool.setJdbcUrl("jdbc:h2:mem:");
+      pool.setMaximumPoolSize(3);
+      pool.setMetricsTrackerFactory(
+          (name, stats) ->
+              new IMetricsTracker() {
+                @Override
+                public void recordConnectionAcquiredNanos(long nanos) {
+                  borrowers.add(Thread.currentThread());
+                }
+              });
+      Callable<Boolean> borrowsHere =
+          () -> {
+            CURFEW.run(() -> CurfewJdbc.wrap(pool).getConnection().close()); // it has seen no use
+            lastUse.set(System.nanoTime());
+            return borrowers.get(borrowers.size() - 1) == Thread.currentThread();
+          };
+      borrowsHere.call();
+      eventually("Hikari wants to validate", () -> System.nanoTime() - lastUse.get() > 700_000_000);
+
+      assertThat(borrowsHere.call()).isFalse();
+      eventually("a borrow soon after another", borrowsHere);
     }
   }
 

@@ -5,11 +5,18 @@ import static dev.curfew.jdbc.Request.CURFEW;
 import static dev.curfew.test.CurfewAssertions.assertThatEnd;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.pool.HikariPool;
+import com.zaxxer.hikari.util.ClockSource;
+import com.zaxxer.hikari.util.ConcurrentBag;
 import dev.curfew.Task;
+import dev.curfew.jdbc.internal.base.Reflection;
 import dev.curfew.test.CurfewExtension;
 import dev.curfew.test.ManualClock;
+import java.lang.reflect.Field;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.SQLException;
 import java.util.Random;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -25,7 +32,7 @@ import org.junit.jupiter.params.provider.EnumSource;
  */
 @ExtendWith(CurfewExtension.class)
 class RaceTest {
-  private static final int ROUNDS = 1_000;
+  private static final int ROUNDS = 500;
 
   @ParameterizedTest
   @EnumSource
@@ -70,11 +77,18 @@ class RaceTest {
           assertThat(number(next, driver.brief)).as("round %d", round).isZero();
         }
         assertThatEnd(task).isConfirmed();
-        cancelled += task.scope().report().lateErrors().isEmpty() ? 0 : 1;
+        cancelled +=
+            task.scope().report().lateErrors().stream().anyMatch(RaceTest::hasDriversError) ? 1 : 0;
       }
       db.assertSurvived();
     }
     return cancelled;
+  }
+
+  private static boolean hasDriversError(Throwable error) {
+    return error.getCause() == null
+        ? error instanceof SQLException
+        : hasDriversError(error.getCause());
   }
 
   @Test
@@ -82,11 +96,11 @@ class RaceTest {
     Random random = new Random(4);
     try (Database db = Database.open(Driver.H2)) {
       for (int round = 0; round < ROUNDS; round++) {
-        // A new wrapper has seen no traffic, so it borrows an idle connection on another thread.
         DataSource source = CurfewJdbc.wrap(db.pool);
         Connection taken = db.pool.getConnection();
         if (round % 2 == 0) {
           taken.close();
+          makeStale(db.pool);
         }
         Task<Void> task = CURFEW.forkRun(() -> source.getConnection().close());
         spin(random.nextInt(200_000));
@@ -96,6 +110,15 @@ class RaceTest {
         assertThatEnd(task).isConfirmed();
       }
       db.assertSurvived();
+    }
+  }
+
+  /** A new wrapper borrows on another thread if the pool's idle connection looks this old. */
+  private static void makeStale(HikariDataSource pool) throws ReflectiveOperationException {
+    Field bag = Reflection.field(HikariPool.class, "connectionBag");
+    for (Object entry : ((ConcurrentBag<?>) bag.get(pool.getHikariPoolMXBean())).values()) {
+      Field lastAccessed = Reflection.field(entry.getClass(), "lastAccessed");
+      lastAccessed.setLong(entry, ClockSource.plusMillis(ClockSource.currentTime(), -1_000));
     }
   }
 

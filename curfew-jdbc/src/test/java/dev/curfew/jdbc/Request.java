@@ -10,7 +10,9 @@ import dev.curfew.DeadlineExceededException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 
 /**
  * Work under {@code Curfew.run} on a thread of its own, which is virtual where the JVM has them.
@@ -18,6 +20,8 @@ import java.util.concurrent.TimeUnit;
 final class Request {
   static final Duration BUDGET = Duration.ofHours(1);
   static final Duration GRACE = Duration.ofMillis(500);
+  static final Duration CLEAN_UP = Duration.ofSeconds(2);
+  static final Duration COMMIT_TIME = Duration.ofSeconds(30);
   static final Curfew CURFEW = Curfew.of("request", BUDGET);
 
   final Thread thread;
@@ -57,13 +61,22 @@ final class Request {
     return Arrays.toString(thread.getStackTrace());
   }
 
+  boolean isParked() {
+    Thread.State state = thread.getState();
+    return state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING;
+  }
+
   boolean isOver() {
     return thrown.isDone();
   }
 
   /** What the caller got, or null. */
   Throwable error() {
-    return thrown.orTimeout(20, TimeUnit.SECONDS).join();
+    try {
+      return thrown.get(20, TimeUnit.SECONDS);
+    } catch (InterruptedException | ExecutionException | TimeoutException e) {
+      throw new AssertionError("The request is still in " + stack(), e);
+    }
   }
 
   DeadlineExceededException timeout() {

@@ -4,18 +4,17 @@ import static dev.curfew.jdbc.Database.eventually;
 import static dev.curfew.jdbc.Database.execute;
 import static dev.curfew.jdbc.Database.number;
 import static dev.curfew.jdbc.Request.BUDGET;
-import static dev.curfew.jdbc.Request.CURFEW;
 import static dev.curfew.test.CurfewAssertions.assertThatEnd;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.curfew.CancelledException;
-import dev.curfew.DeadlineExceededException;
 import dev.curfew.test.CurfewExtension;
 import dev.curfew.test.ManualClock;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -126,6 +125,8 @@ class ResultSetTest {
         ResultSet rows = stream(driver, connection)) {
       Request.start(
               () -> {
+                rows.next();
+                rows.next();
                 clock.advance(BUDGET);
                 rows.next();
               })
@@ -138,22 +139,46 @@ class ResultSetTest {
 
   @ParameterizedTest
   @EnumSource
-  void rowsThatAreInMemoryStopToo(Driver driver, ManualClock clock) throws Exception {
-    try (Database db = Database.open(driver);
+  void aQueryThatSucceededHandsOverItsRowAfterTheStop(Driver driver, ManualClock clock)
+      throws Exception {
+    try (Database db = Database.open(driver)) {
+      for (int fetchSize : new int[] {0, 5}) {
+        AtomicInteger read = new AtomicInteger();
+        Request.start(
+                () -> {
+                  try (Connection connection = db.dataSource.getConnection();
+                      Statement statement = connection.createStatement()) {
+                    statement.setFetchSize(fetchSize);
+                    ResultSet rows = statement.executeQuery("select 7");
+                    clock.advance(BUDGET);
+                    rows.next();
+                    int value = rows.getInt(1);
+                    read.set(rows.next() ? -1 : value);
+                  }
+                })
+            .timeout();
+
+        assertThat(read).hasValue(7);
+        db.assertSurvived();
+      }
+    }
+  }
+
+  @Test
+  void aLongLoopOverRowsInMemoryStopsToo(ManualClock clock) throws Exception {
+    try (Database db = Database.open(Driver.H2);
         Connection connection = db.dataSource.getConnection();
-        ResultSet rows = connection.createStatement().executeQuery("select 1 union select 2")) {
-      AtomicInteger read = new AtomicInteger();
-      assertThatThrownBy(
-              () ->
-                  CURFEW.run(
-                      () -> {
-                        while (rows.next()) {
-                          read.incrementAndGet();
-                          clock.advance(BUDGET);
-                        }
-                      }))
-          .isInstanceOf(DeadlineExceededException.class);
-      assertThat(read).hasValue(1);
+        ResultSet rows =
+            connection.createStatement().executeQuery("select x from system_range(1, 5000)")) {
+      Request request =
+          Request.start(
+              () -> {
+                clock.advance(BUDGET);
+                count(rows);
+              });
+
+      assertThat(request.timeout()).hasCauseInstanceOf(SQLTimeoutException.class);
+      assertThat(rows.getRow()).isEqualTo(999);
     }
   }
 

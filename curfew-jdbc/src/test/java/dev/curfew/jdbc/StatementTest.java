@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.curfew.CancelledException;
+import dev.curfew.DeadlineExceededException;
 import dev.curfew.test.CurfewExtension;
 import dev.curfew.test.Gate;
 import dev.curfew.test.ManualClock;
@@ -19,6 +20,7 @@ import java.sql.CallableStatement;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -46,7 +48,12 @@ class StatementTest {
       db.awaitBlocked(request);
       clock.advance(BUDGET);
 
-      assertThat(request.timeout()).hasCauseInstanceOf(SQLException.class);
+      assertThat(request.timeout())
+          .cause()
+          .isInstanceOf(SQLTimeoutException.class)
+          .cause()
+          .isInstanceOf(DeadlineExceededException.class)
+          .hasCauseInstanceOf(SQLException.class);
       assertThatEnd(request.scope()).isConfirmed();
       db.assertSurvived();
     }
@@ -180,7 +187,9 @@ class StatementTest {
 
       assertThat(request.error())
           .isInstanceOf(CancelledException.class)
-          .hasCauseInstanceOf(SQLException.class);
+          .cause()
+          .isExactlyInstanceOf(SQLException.class)
+          .hasCauseInstanceOf(CancelledException.class);
       assertThat(number(connection, driver.brief)).isZero();
     }
   }
@@ -198,7 +207,9 @@ class StatementTest {
                 }
               });
 
-      assertThat(request.timeout()).hasNoCause().hasNoSuppressedExceptions();
+      assertThat(request.timeout())
+          .hasCauseInstanceOf(SQLTimeoutException.class)
+          .hasNoSuppressedExceptions();
       assertThat(db.balance()).isZero();
       db.assertSurvived();
     }
@@ -265,7 +276,8 @@ class StatementTest {
               });
 
       assertThat(request.error())
-          .isInstanceOf(CancelledException.class)
+          .isInstanceOf(SQLException.class)
+          .hasCauseInstanceOf(InterruptedException.class)
           .hasNoSuppressedExceptions();
       assertThat(db.balance()).isZero();
       db.assertSurvived();

@@ -4,6 +4,7 @@ import static dev.curfew.jdbc.Database.eventually;
 import static dev.curfew.jdbc.Database.execute;
 import static dev.curfew.jdbc.Database.number;
 import static dev.curfew.jdbc.Request.BUDGET;
+import static dev.curfew.jdbc.Request.COMMIT_TIME;
 import static dev.curfew.jdbc.Request.CURFEW;
 import static dev.curfew.jdbc.Request.GRACE;
 import static dev.curfew.test.CurfewAssertions.assertThatEnd;
@@ -11,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.curfew.Task;
+import dev.curfew.jdbc.internal.base.Reflection;
 import dev.curfew.test.CurfewExtension;
 import dev.curfew.test.Gate;
 import dev.curfew.test.ManualClock;
@@ -65,7 +67,7 @@ class TransactionTest {
                     ? answers.get(method.getName()).call()
                     : method.getName().equals("unwrap")
                         ? proxy
-                        : Library.invoke(method, real, args)));
+                        : Reflection.invoke(method, real, args)));
   }
 
   @Test
@@ -143,8 +145,6 @@ class TransactionTest {
                 try {
                   execute(connection, driver.endless);
                   connection.commit();
-                } catch (SQLException e) {
-                  connection.rollback();
                 } finally {
                   connection.setAutoCommit(true);
                   connection.close();
@@ -176,6 +176,7 @@ class TransactionTest {
               });
       db.proxy.awaitHeld(1);
       clock.advance(BUDGET);
+      clock.advance(COMMIT_TIME.minus(GRACE));
       assertThat(db.proxy.openConnections()).as("a cancel would be a second").isEqualTo(1);
       db.proxy.thaw();
 
@@ -196,7 +197,7 @@ class TransactionTest {
       Request request = Request.start(connection::commit);
       db.proxy.awaitHeld(1);
       clock.advance(BUDGET);
-      clock.advance(GRACE);
+      clock.advance(COMMIT_TIME);
 
       assertThat(request.timeout()).hasMessageContaining("jdbc.lastCommit=unknown");
       assertThatEnd(request.scope()).isUnconfirmed();
@@ -309,7 +310,7 @@ class TransactionTest {
               () -> {
                 try {
                   execute(connection, Driver.POSTGRES.endless);
-                } catch (RuntimeException e) {
+                } catch (SQLException e) {
                   db.proxy.close();
                   connection.rollback();
                   throw e;

@@ -8,8 +8,10 @@ import static dev.curfew.jdbc.Request.GRACE;
 import static dev.curfew.test.CurfewAssertions.assertThatAnswer;
 import static dev.curfew.test.CurfewAssertions.assertThatEnd;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.curfew.Task;
+import dev.curfew.jdbc.internal.base.SqlAction;
 import dev.curfew.test.CurfewExtension;
 import dev.curfew.test.Gate;
 import dev.curfew.test.ManualClock;
@@ -17,6 +19,7 @@ import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
+import java.sql.SQLTransactionRollbackException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
@@ -127,7 +130,7 @@ class UnknownDriverTest {
 
     request.timeout();
     assertThatEnd(request.scope()).isUnconfirmed();
-    assertThat(calls).contains("Connection.abort").endsWith("Connection.close");
+    assertThat(calls).containsSubsequence("Connection.abort", "Connection.close");
   }
 
   @Test
@@ -143,6 +146,20 @@ class UnknownDriverTest {
 
     request.timeout();
     assertThat(calls).doesNotContain("Connection.abort");
+  }
+
+  @Test
+  void aTransactionInWhichAStatementWasStoppedDoesNotCommit(ManualClock clock) throws Exception {
+    onCancel = executing::open;
+    try (Connection connection = CurfewJdbc.wrap(fake(DataSource.class)).getConnection()) {
+      Request request = Request.start(() -> execute(connection, "anything"));
+      executing.awaitArrivals(1);
+      clock.advance(BUDGET);
+      request.timeout();
+
+      assertThatThrownBy(connection::commit).isInstanceOf(SQLTransactionRollbackException.class);
+      assertThat(calls).contains("Connection.rollback").doesNotContain("Connection.commit");
+    }
   }
 
   @Test

@@ -10,6 +10,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.curfew.Curfew;
 import dev.curfew.test.CurfewExtension;
 import java.lang.reflect.Array;
+import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.net.URL;
@@ -21,6 +22,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.sql.Wrapper;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -102,9 +104,9 @@ class WrapperTest {
                   seen.add(List.of(method, Arrays.asList(args == null ? new Object[0] : args)));
                   return zero(method.getReturnType());
                 });
-    try (Database db = Database.open(Driver.H2);
-        Connection pooled = db.pool.getConnection()) {
-      ResultSet ours = new CurfewResultSet(new ConnectionHandler(new Pool(), pooled), null, driver);
+    try (Connection connection =
+        CurfewJdbc.wrap(leadingTo(driver, DataSource.class)).getConnection()) {
+      ResultSet ours = connection.createStatement().executeQuery("anything");
       for (Method method : ResultSet.class.getDeclaredMethods()) {
         Class<?>[] types = method.getParameterTypes();
         Object[] args = new Object[types.length];
@@ -119,6 +121,29 @@ class WrapperTest {
         assertThat(seen).containsExactly(List.of(method, Arrays.asList(args)));
       }
     }
+  }
+
+  /** A driver whose every query gives these rows. */
+  private static <T> T leadingTo(ResultSet rows, Class<T> type) {
+    InvocationHandler handler =
+        (proxy, method, args) -> {
+          Class<?> result = method.getReturnType();
+          return result == ResultSet.class
+              ? rows
+              : result.isInterface() ? leadingTo(rows, result) : zero(result);
+        };
+    return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
+  }
+
+  @Test
+  void theDriversAndPoolsUnderTestAreFullyLinked() {
+    assertThat(CurfewJdbc.gaps()).isEmpty();
+  }
+
+  @Test
+  void aCommitTimeThatIsNotPositiveIsRefused() {
+    assertThatThrownBy(() -> CurfewJdbc.wrap(new JdbcDataSource(), Duration.ZERO))
+        .hasMessageContaining("commitTime");
   }
 
   private static Object zero(Class<?> type) {

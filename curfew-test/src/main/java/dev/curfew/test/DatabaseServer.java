@@ -33,7 +33,8 @@ public final class DatabaseServer implements AutoCloseable {
   private static final Set<String> REPORTED_MISSING = ConcurrentHashMap.newKeySet();
 
   /** Signals the server when its input closes, which happens even if the JVM is killed. */
-  private static final String STOP_WITH_THE_JVM = "exec 3<&0; (read -r _ <&3; kill -s $0 $$) & exec \"$@\"";
+  private static final String STOP_WITH_THE_JVM =
+      "exec 3<&0; (read -r _ <&3; kill -s $0 $$) & exec \"$@\"";
 
   private final String urlPattern;
   private final String password = UUID.randomUUID().toString();
