@@ -165,8 +165,16 @@ public record CurfewProperties(
    * The settings for JDBC.
    *
    * @param enabled Whether to wrap DataSource beans, so that a stop cancels their statements.
+   * @param commitTime How long a commit that has begun, with its after-commit listeners, may go on
+   *     after a stop.
    */
-  public record Jdbc(@DefaultValue("true") boolean enabled) {}
+  public record Jdbc(
+      @DefaultValue("true") boolean enabled, @DefaultValue("30s") Duration commitTime) {
+    /** Refuses a bad value by its property's name. */
+    public Jdbc {
+      requirePositive(commitTime, "curfew.jdbc.commit-time");
+    }
+  }
 
   /**
    * The settings for outgoing HTTP calls.

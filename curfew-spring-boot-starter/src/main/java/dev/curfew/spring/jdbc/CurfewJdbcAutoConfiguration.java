@@ -5,7 +5,6 @@ import dev.curfew.spring.CurfewAutoConfiguration;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.context.annotation.Bean;
-import org.springframework.core.env.Environment;
 
 /** Makes a stop cancel the statements of every data source bean. */
 @AutoConfiguration(after = CurfewAutoConfiguration.class)
@@ -14,9 +13,7 @@ public final class CurfewJdbcAutoConfiguration {
   CurfewJdbcAutoConfiguration() {}
 
   @Bean
-  static DataSourcePostProcessor curfewDataSourcePostProcessor(
-      Coverage coverage, Environment environment) {
-    return new DataSourcePostProcessor(
-        coverage, environment.getProperty("curfew.jdbc.enabled", Boolean.class, true));
+  static JdbcPostProcessors curfewJdbcPostProcessors() {
+    return new JdbcPostProcessors();
   }
 }

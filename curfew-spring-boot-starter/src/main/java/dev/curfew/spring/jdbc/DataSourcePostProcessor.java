@@ -2,26 +2,30 @@ package dev.curfew.spring.jdbc;
 
 import dev.curfew.jdbc.CurfewJdbc;
 import dev.curfew.spring.Coverage;
+import dev.curfew.spring.CurfewProperties;
 import dev.curfew.spring.internal.Proxies;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.beans.factory.config.BeanPostProcessor;
-import org.springframework.core.Ordered;
+import org.springframework.beans.factory.config.SingletonBeanRegistry;
 import org.springframework.util.ClassUtils;
 
 /**
  * Makes {@link DataSource} beans obey the current curfew. The proxy is a subclass of the pool, and
  * only its connections differ, so injection by the pool's type, metrics and health work as before.
  */
-final class DataSourcePostProcessor implements BeanPostProcessor, Ordered {
+final class DataSourcePostProcessor implements BeanPostProcessor {
   /** Its connections are those of a transaction, and come from a bean that is wrapped itself. */
   private static final String RELAY =
       "org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy";
@@ -33,11 +37,14 @@ final class DataSourcePostProcessor implements BeanPostProcessor, Ordered {
       "org.springframework.boot.jdbc.metadata.DataSourcePoolMetadataProvider";
 
   private final Coverage coverage;
-  private final boolean enabled;
+  private final CurfewProperties.Jdbc settings;
 
-  DataSourcePostProcessor(Coverage coverage, boolean enabled) {
+  /** The names of the data sources that have come by. */
+  private final Set<String> seen = ConcurrentHashMap.newKeySet();
+
+  DataSourcePostProcessor(Coverage coverage, CurfewProperties.Jdbc settings) {
     this.coverage = coverage;
-    this.enabled = enabled;
+    this.settings = settings;
   }
 
   @Override
@@ -49,18 +56,24 @@ final class DataSourcePostProcessor implements BeanPostProcessor, Ordered {
     if (!(bean instanceof DataSource pool) || isRelay(bean.getClass())) {
       return bean;
     }
+    seen.add(name);
     String subject = "DataSource " + name;
-    if (!enabled) {
+    if (!settings.enabled()) {
       coverage.turnedOff(subject, "curfew.jdbc.enabled");
       return bean;
     }
     coverage.covered(subject, "a stop cancels its statements");
-    DataSource wrapped = CurfewJdbc.wrap(pool);
+    List<String> gaps = CurfewJdbc.gaps();
+    if (!gaps.isEmpty()) {
+      coverage.notCovered("JDBC drivers and pools", String.join(" ", gaps));
+    }
+    DataSource wrapped = CurfewJdbc.wrap(pool, settings.commitTime());
     if (wrapped == pool) {
       return bean;
     }
     Class<?> type = bean.getClass();
-    if (needsItsOwnConnections(type)) {
+    Class<?> declared = ClassUtils.getMethod(type, "getConnection").getReturnType();
+    if (isSmart(type) || !Proxies.canExtend(declared)) {
       coverage.notCovered(
           subject,
           "its statements cannot be cancelled, since "
@@ -78,28 +91,43 @@ final class DataSourcePostProcessor implements BeanPostProcessor, Ordered {
               + " is final or has final methods. Make CurfewJdbc.wrap(dataSource) the bean.");
       return bean;
     }
-    return Proxies.around(bean, call -> invoke(call, wrapped));
+    return Proxies.around(bean, call -> invoke(call, wrapped, declared));
   }
 
-  /** Before decorators that would hide the pool's type. */
-  @Override
-  public int getOrder() {
-    return HIGHEST_PRECEDENCE + 1;
+  /** Finds the data sources that were registered ready-made, or before any post-processor. */
+  void reportUnseen(SingletonBeanRegistry beans) {
+    for (String name : beans.getSingletonNames()) {
+      if (settings.enabled()
+          && !seen.contains(name)
+          && beans.getSingleton(name) instanceof DataSource pool
+          && !isRelay(pool.getClass())
+          && CurfewJdbc.wrap(pool) != pool) {
+        coverage.notCovered(
+            "DataSource " + name,
+            "its statements cannot be cancelled, since no bean post-processor was applied to it."
+                + " Make CurfewJdbc.wrap(dataSource) the bean.");
+      }
+    }
   }
 
-  private static @Nullable Object invoke(MethodInvocation call, DataSource wrapped)
-      throws Throwable {
+  private static @Nullable Object invoke(
+      MethodInvocation call, DataSource wrapped, Class<?> declared) throws Throwable {
     if (!call.getMethod().getName().equals("getConnection")) {
       return call.proceed();
     }
     Object[] arguments = call.getArguments();
     Class<?>[] types = call.getMethod().getParameterTypes();
+    Connection connection;
     if (types.length == 0) {
-      return wrapped.getConnection();
+      connection = wrapped.getConnection();
+    } else if (Arrays.equals(types, new Class<?>[] {String.class, String.class})) {
+      connection = wrapped.getConnection((String) arguments[0], (String) arguments[1]);
+    } else {
+      return call.proceed();
     }
-    return Arrays.equals(types, new Class<?>[] {String.class, String.class})
-        ? wrapped.getConnection((String) arguments[0], (String) arguments[1])
-        : call.proceed();
+    return declared.isInstance(connection)
+        ? connection
+        : OwnConnectionType.of(declared, connection);
   }
 
   /** Boot's pool gauges read a private field of the pool, and a proxy's fields are empty. */
@@ -113,11 +141,9 @@ final class DataSourcePostProcessor implements BeanPostProcessor, Ordered {
     return call.proceed();
   }
 
-  /** A wrapped connection is only a {@link Connection}, whatever subtype the pool declares. */
-  private static boolean needsItsOwnConnections(Class<?> type) {
+  private static boolean isSmart(Class<?> type) {
     return ClassUtils.getAllInterfacesForClassAsSet(type).stream()
-            .anyMatch(parent -> parent.getName().equals(SMART))
-        || ClassUtils.getMethod(type, "getConnection").getReturnType() != Connection.class;
+        .anyMatch(parent -> parent.getName().equals(SMART));
   }
 
   private static boolean isRelay(Class<?> type) {
