@@ -124,6 +124,7 @@ final class WriteGate implements ResponseGate {
   }
 
   /** Returns when no write is in flight. After a stop, none can begin. */
+  @SuppressWarnings("LockNotBeforeTry") // nothing is done under it
   void awaitWrites() {
     writing.lock();
     writing.unlock();

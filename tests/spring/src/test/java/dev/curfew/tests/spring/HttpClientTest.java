@@ -163,7 +163,8 @@ class HttpClientTest {
 
   private AnnotationConfigApplicationContext start() {
     var started = new AnnotationConfigApplicationContext();
-    TestPropertySourceUtils.addInlinedPropertiesToEnvironment(started, "curfew.http.hosts=127.0.0.1");
+    TestPropertySourceUtils.addInlinedPropertiesToEnvironment(
+        started, "curfew.http.hosts=127.0.0.1");
     started.registerBean(ManualClock.class, () -> clock);
     started.registerBean(RestClient.Builder.class, () -> RestClient.builder());
     started.register(CurfewAutoConfiguration.class, CurfewHttpClientAutoConfiguration.class);

@@ -9,6 +9,9 @@ import dev.curfew.test.RawClient;
 import dev.curfew.test.RawClient.Response;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
@@ -87,6 +90,37 @@ class StreamTest extends WebFixture {
     assertThat(ended().outcome()).isEqualTo(Verdict.TIMED_OUT);
     assertThat(ended().confirmed()).isTrue();
     assertOneOutcome(style);
+  }
+
+  /** Tomcat cannot end these writes, so their requests' answers wait for them. */
+  @Test
+  void clientsThatStopReadingHoldNoThreadThatAnotherStopNeeds() throws IOException {
+    assumeTrue(App.isTomcat(), "Jetty ends such a write");
+    List<RawClient> stalled = new ArrayList<>();
+    for (int i = 0; i < 3; i++) {
+      stalled.add(connect().send("GET /flood/stream HTTP/1.0\r\n\r\n"));
+    }
+    probe.gate.open();
+    for (RawClient client : stalled) {
+      client.readHead();
+    }
+    advance(BUDGET);
+    eventually(() -> threadsThatAwaitAWrite().size() == stalled.size());
+    assertThat(threadsThatAwaitAWrite()).allMatch(name -> name.startsWith("curfew-stop-callback"));
+
+    RawClient other = begin("GET", "/styles/callable/stubborn", probe.stubborn);
+    advance(BUDGET);
+    assertThat(other.read().status()).isEqualTo(504);
+    for (RawClient client : stalled) {
+      client.reset();
+    }
+  }
+
+  private static List<String> threadsThatAwaitAWrite() {
+    return Thread.getAllStackTraces().entrySet().stream()
+        .filter(thread -> Arrays.toString(thread.getValue()).contains("WriteGate.awaitWrites"))
+        .map(thread -> thread.getKey().getName())
+        .toList();
   }
 
   @Test
