@@ -21,6 +21,7 @@
     <module>grpc</module>
     <module>micrometer</module>
     <module>spring</module>
+    <module>overload</module>
     <module>scala</module>
   </modules>
 
