@@ -67,8 +67,16 @@ public record CurfewProperties(
     bulkheads.forEach(
         (name, limit) -> {
           String prefix = "curfew.bulkheads." + name;
-          require(limit.maxRunning() > 0, prefix + ".max-running", limit.maxRunning(), "1 or more");
-          require(limit.maxQueued() >= 0, prefix + ".max-queued", limit.maxQueued(), "0 or more");
+          int running = limit.maxRunning();
+          int queued = limit.maxQueued();
+          if (limit.adaptive()) {
+            require(
+                running == 0, prefix + ".max-running", running, "left out, since it is adaptive");
+            require(queued == 0, prefix + ".max-queued", queued, "left out, since it is adaptive");
+          } else {
+            require(running > 0, prefix + ".max-running", running, "1 or more");
+            require(queued >= 0, prefix + ".max-queued", queued, "0 or more");
+          }
         });
   }
 
@@ -211,8 +219,10 @@ public record CurfewProperties(
    *
    * @param maxRunning How many scopes may run at once.
    * @param maxQueued How many more may wait.
+   * @param adaptive Whether it finds its own limit, in place of those two.
    */
-  public record NamedBulkhead(int maxRunning, @DefaultValue("0") int maxQueued) {}
+  public record NamedBulkhead(
+      int maxRunning, @DefaultValue("0") int maxQueued, @DefaultValue("false") boolean adaptive) {}
 
   /** Refuses a duration of zero or less, with a message that gives its name. */
   public static void requirePositive(@Nullable Duration value, String name) {

@@ -22,7 +22,12 @@ public final class Curfews {
     beans.forEach(this::add);
     properties
         .bulkheads()
-        .forEach((name, limit) -> add(Bulkhead.of(name, limit.maxRunning(), limit.maxQueued())));
+        .forEach(
+            (name, limit) ->
+                add(
+                    limit.adaptive()
+                        ? Bulkhead.adaptive(name)
+                        : Bulkhead.of(name, limit.maxRunning(), limit.maxQueued())));
     for (String name : settings.keySet()) {
       curfews.put(name, build(name, name));
     }

@@ -5,6 +5,8 @@ import dev.curfew.spring.Coverage;
 import dev.curfew.spring.CurfewAutoConfiguration;
 import dev.curfew.spring.CurfewProperties;
 import dev.curfew.spring.LateResults;
+import dev.curfew.spring.admission.Admission;
+import dev.curfew.spring.admission.AdmissionConfiguration;
 import dev.curfew.spring.budgets.Budgets;
 import dev.curfew.spring.container.DisconnectWatcher;
 import java.util.List;
@@ -15,6 +17,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
 import org.springframework.core.Ordered;
 import org.springframework.web.servlet.DispatcherServlet;
 import org.springframework.web.servlet.HandlerExceptionResolver;
@@ -27,6 +30,7 @@ import org.springframework.web.servlet.mvc.support.DefaultHandlerExceptionResolv
 @ConditionalOnBean(Coverage.class)
 @ConditionalOnClass(DispatcherServlet.class)
 @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
+@Import(AdmissionConfiguration.class)
 public final class CurfewWebAutoConfiguration {
   CurfewWebAutoConfiguration() {}
 
@@ -58,10 +62,12 @@ public final class CurfewWebAutoConfiguration {
       CurfewProperties properties,
       CurfewRuntime runtime,
       DisconnectWatcher watcher,
-      LateResults lateResults) {
+      LateResults lateResults,
+      Admission admission) {
     CurfewProperties.Web settings = properties.web();
     Timeouts timeouts = new Timeouts(settings.timeoutStatus());
-    return new WebSupport(settings, runtime, watcher, lateResults, timeouts, new TimeoutLog());
+    return new WebSupport(
+        settings, runtime, watcher, lateResults, admission, timeouts, new TimeoutLog());
   }
 
   @Bean

@@ -370,7 +370,9 @@ final class Exchange {
     Curfew curfew = routeCurfew;
     Duration waited = Duration.ZERO;
     if (route.budgeted()) {
+      curfew = support.admission().admit(request, curfew, route.longLived());
       curfew = DeadlineHeaders.shorten(curfew, callersTime());
+      waited = dispatch == DispatcherType.REQUEST ? support.admission().waited(request) : waited;
     }
     RequestScope opened;
     try {

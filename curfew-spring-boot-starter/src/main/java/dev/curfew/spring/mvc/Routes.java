@@ -58,7 +58,7 @@ final class Routes {
     this.overrides = overrides;
     this.budgets = budgets;
     this.runtime = runtime;
-    this.functions = new Handler(Style.BLOCKING, null, false);
+    this.functions = new Handler(ResolvableType.NONE, null, false);
   }
 
   /** Whether any request of this handler can have a route. */
@@ -84,7 +84,7 @@ final class Routes {
 
   private Handler read(HandlerMethod method) {
     return new Handler(
-        Style.ofDeclared(ResolvableType.forMethodParameter(method.getReturnType())),
+        ResolvableType.forMethodParameter(method.getReturnType()),
         budgets.of(method.getMethod(), method.getBeanType()),
         isInfrastructure(method.getBeanType()));
   }
@@ -108,12 +108,14 @@ final class Routes {
   /** One handler method, or all the functional endpoints. */
   private final class Handler {
     private final Style style;
+    private final boolean longLived;
     private final boolean infrastructure;
     private final Budgets.Declared declared;
     private final Map<Name, Optional<Route>> routes = new ConcurrentHashMap<>();
 
-    Handler(Style style, Budgets.@Nullable Declared annotated, boolean infrastructure) {
-      this.style = style;
+    Handler(ResolvableType result, Budgets.@Nullable Declared annotated, boolean infrastructure) {
+      this.style = Style.ofDeclared(result);
+      this.longLived = Style.isLongLived(result);
       this.infrastructure = infrastructure;
       this.declared =
           annotated != null
@@ -147,7 +149,7 @@ final class Routes {
       boolean budgeted = !budget.exempt();
       boolean callerMayStop =
           budget.callerMayStop() || (budgeted && settings.callerMayStop().contains(name.method()));
-      return Optional.of(new Route(curfew, style, budgeted, callerMayStop));
+      return Optional.of(new Route(curfew, style, longLived, budgeted, callerMayStop));
     }
 
     private boolean needsScope(Budgets.Declared budget) {

@@ -4,6 +4,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.ReactiveAdapter;
 import org.springframework.core.ReactiveAdapterRegistry;
 import org.springframework.core.ResolvableType;
 import org.springframework.http.HttpEntity;
@@ -23,11 +24,22 @@ enum Style {
   PRODUCER;
 
   static Style ofDeclared(ResolvableType type) {
+    return of(bodyType(type));
+  }
+
+  /** Whether a result of this type may wait for events, as a long poll or a stream does. */
+  static boolean isLongLived(ResolvableType type) {
+    Class<?> body = bodyType(type);
+    ReactiveAdapter reactive = ReactiveAdapterRegistry.getSharedInstance().getAdapter(body);
+    return isAny(body, DeferredResult.class, ResponseBodyEmitter.class, StreamingResponseBody.class)
+        || (reactive != null && reactive.isMultiValue());
+  }
+
+  private static Class<?> bodyType(ResolvableType type) {
     Class<?> raw = type.toClass();
-    return of(
-        HttpEntity.class.isAssignableFrom(raw)
-            ? type.as(HttpEntity.class).getGeneric().toClass()
-            : raw);
+    return HttpEntity.class.isAssignableFrom(raw)
+        ? type.as(HttpEntity.class).getGeneric().toClass()
+        : raw;
   }
 
   static Style ofValue(@Nullable Object value) {

@@ -3,6 +3,7 @@ package dev.curfew.spring.mvc;
 import dev.curfew.CurfewRuntime;
 import dev.curfew.spring.CurfewProperties;
 import dev.curfew.spring.LateResults;
+import dev.curfew.spring.admission.Admission;
 import dev.curfew.spring.container.DisconnectWatcher;
 
 /** What all budgeted requests share. */
@@ -11,5 +12,6 @@ record WebSupport(
     CurfewRuntime runtime,
     DisconnectWatcher watcher,
     LateResults lateResults,
+    Admission admission,
     Timeouts timeouts,
     TimeoutLog log) {}

@@ -4,52 +4,48 @@ import dev.curfew.Bulkhead;
 import dev.curfew.CurfewListener;
 import dev.curfew.CurfewScope;
 import java.lang.ref.WeakReference;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.Map;
+import java.util.Set;
+import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentHashMap;
 
-/** The configured bulkheads, and those kept in constants, which show only when they are used. */
+/** The configured bulkheads, and those of routes and constants, which show when they are used. */
 final class BulkheadsInUse implements CurfewListener {
   private static final int MAX_BULKHEADS = 200;
 
-  /**
-   * Written under this, and read by every scope that has a bulkhead. Weak, so that a bulkhead which
-   * the program has dropped drops out.
-   */
-  private final List<WeakReference<Bulkhead>> known = new CopyOnWriteArrayList<>();
+  /** Guarded by this. Weak, so that a bulkhead which the program has dropped drops out. */
+  private final Set<Bulkhead> known = Collections.newSetFromMap(new WeakHashMap<>());
+
+  /** The latest of each name. It spares a known bulkhead's scopes from taking the lock. */
+  private final Map<String, WeakReference<Bulkhead>> latest = new ConcurrentHashMap<>();
 
   BulkheadsInUse(List<Bulkhead> configured) {
-    configured.forEach(bulkhead -> known.add(new WeakReference<>(bulkhead)));
+    known.addAll(configured);
   }
 
   @Override
   public CurfewListener opened(CurfewScope scope) {
-    scope.report().bulkhead().filter(this::isNew).ifPresent(this::add);
+    scope.report().bulkhead().filter(this::mayBeNew).ifPresent(this::add);
     return this;
   }
 
-  List<Bulkhead> byName() {
-    return known.stream()
-        .map(WeakReference::get)
-        .filter(Objects::nonNull)
-        .sorted(Comparator.comparing(Bulkhead::name))
-        .toList();
+  synchronized List<Bulkhead> byName() {
+    return known.stream().sorted(Comparator.comparing(Bulkhead::name)).toList();
   }
 
-  private boolean isNew(Bulkhead bulkhead) {
-    for (WeakReference<Bulkhead> each : known) {
-      if (each.refersTo(bulkhead)) {
-        return false;
-      }
-    }
-    return true;
+  private boolean mayBeNew(Bulkhead bulkhead) {
+    WeakReference<Bulkhead> namesake = latest.get(bulkhead.name());
+    return namesake == null || !namesake.refersTo(bulkhead);
   }
 
   private synchronized void add(Bulkhead bulkhead) {
-    known.removeIf(each -> each.refersTo(null));
-    if (known.size() < MAX_BULKHEADS && isNew(bulkhead)) {
-      known.add(new WeakReference<>(bulkhead));
+    if (known.size() < MAX_BULKHEADS || known.contains(bulkhead)) {
+      known.add(bulkhead);
+      latest.values().removeIf(each -> each.refersTo(null));
+      latest.put(bulkhead.name(), new WeakReference<>(bulkhead));
     }
   }
 }

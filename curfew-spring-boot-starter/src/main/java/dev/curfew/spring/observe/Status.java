@@ -1,6 +1,7 @@
 package dev.curfew.spring.observe;
 
 import dev.curfew.Bulkhead;
+import dev.curfew.Bulkhead.Reason;
 import dev.curfew.Straggler;
 import dev.curfew.Verdict;
 import dev.curfew.diagnostics.ScopeRow;
@@ -8,9 +9,13 @@ import dev.curfew.diagnostics.ScopeTree;
 import dev.curfew.spring.Coverage.Finding;
 import java.time.Duration;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the endpoint shows, in either form.
@@ -36,6 +41,23 @@ record Status(
           rows.stream().filter(row -> row.doubt() != null).count(),
           rows.stream().map(ScopeRow::overrun).max(Comparator.naturalOrder()).orElseThrow());
     }
+  }
+
+  /** Null for an adaptive bulkhead that has no limit now. */
+  static @Nullable Integer limit(Bulkhead bulkhead) {
+    int limit = bulkhead.maxRunning();
+    return bulkhead.isAdaptive() && limit == Integer.MAX_VALUE ? null : limit;
+  }
+
+  /** By reason, what a bulkhead has refused, or in observe-only mode would have. */
+  Map<String, Long> refusals(Bulkhead bulkhead) {
+    Map<String, Long> counts = new LinkedHashMap<>();
+    for (Reason reason : Reason.values()) {
+      counts.put(
+          reason.name().toLowerCase(Locale.ROOT),
+          observeOnly ? bulkhead.wouldHaveRefused(reason) : bulkhead.refused(reason));
+    }
+    return counts;
   }
 
   /** The most frequent first. */

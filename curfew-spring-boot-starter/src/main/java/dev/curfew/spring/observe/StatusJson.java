@@ -30,7 +30,7 @@ record StatusJson(
         status.timeouts().stream().map(TimeoutsJson::of).toList(),
         status.stragglerCount(),
         status.stragglers().stream().map(StragglerJson::of).toList(),
-        status.bulkheads().stream().map(BulkheadJson::of).toList(),
+        status.bulkheads().stream().map(each -> BulkheadJson.of(each, status)).toList(),
         status.coverage(),
         status.requests().stream().map(RequestJson::of).toList());
   }
@@ -59,14 +59,23 @@ record StatusJson(
     }
   }
 
-  record BulkheadJson(String name, int running, int maxRunning, int queued, int maxQueued) {
-    static BulkheadJson of(Bulkhead bulkhead) {
+  record BulkheadJson(
+      String name,
+      boolean adaptive,
+      int running,
+      @Nullable Integer maxRunning,
+      int queued,
+      int maxQueued,
+      Map<String, Long> refused) {
+    static BulkheadJson of(Bulkhead bulkhead, Status status) {
       return new BulkheadJson(
           bulkhead.name(),
+          bulkhead.isAdaptive(),
           bulkhead.running(),
-          bulkhead.maxRunning(),
+          Status.limit(bulkhead),
           bulkhead.queued(),
-          bulkhead.maxQueued());
+          bulkhead.maxQueued(),
+          status.refusals(bulkhead));
     }
   }
 

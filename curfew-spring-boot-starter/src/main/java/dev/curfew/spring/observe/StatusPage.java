@@ -5,7 +5,9 @@ import dev.curfew.Straggler;
 import dev.curfew.diagnostics.ScopeRow;
 import dev.curfew.spring.Coverage.Finding;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The endpoint's page: one document with no script, which fetches nothing. */
@@ -87,7 +89,13 @@ final class StatusPage {
                 "Still running",
                 "Unconfirmed",
                 "Longest overrun"),
-            table(status.bulkheads(), StatusPage::bulkhead, "Name", "Running", "Queued"),
+            table(
+                status.bulkheads(),
+                bulkhead -> bulkhead(bulkhead, status.refusals(bulkhead)),
+                "Name",
+                "Running",
+                "Queued",
+                observing ? "Would have refused" : "Refused"),
             status.stragglerCount(),
             stragglers(status),
             status.requests().isEmpty()
@@ -106,12 +114,21 @@ final class StatusPage {
         ScopeRow.format(timeouts.longestOverrun()));
   }
 
-  private static Stream<?> bulkhead(Bulkhead bulkhead) {
+  private static Stream<?> bulkhead(Bulkhead bulkhead, Map<String, Long> refusals) {
     int running = bulkhead.running();
+    Integer limit = Status.limit(bulkhead);
+    String refused =
+        refusals.entrySet().stream()
+            .filter(reason -> reason.getValue() > 0)
+            .map(reason -> reason.getValue() + " " + reason.getKey().replace('_', ' '))
+            .collect(Collectors.joining(", "));
     return Stream.of(
         bulkhead.name(),
-        alarming(running >= bulkhead.maxRunning(), running + " of " + bulkhead.maxRunning()),
-        bulkhead.queued() + " of " + bulkhead.maxQueued());
+        limit == null
+            ? running + ", no limit now"
+            : alarming(running >= limit, running + " of " + limit),
+        bulkhead.queued() + " of " + bulkhead.maxQueued(),
+        refused.isEmpty() ? "none" : refused);
   }
 
   private static Stream<?> finding(Finding finding) {

@@ -75,10 +75,14 @@ class CurfewEndpointTest {
   }
 
   @Test
-  void itListsBulkheadsFromConstantsAndFromProperties() {
-    assertThat(json.get("bulkheads").findValuesAsText("name"))
-        .containsExactly(Shop.MARKUP, "unused");
-    assertThat(json.get("bulkheads").findValuesAsText("running")).containsExactly("1", "0");
+  void itListsBulkheadsFromConstantsRoutesAndProperties() {
+    JsonNode bulkheads = json.get("bulkheads");
+    assertThat(bulkheads.findValuesAsText("name"))
+        .containsExactly(Shop.MARKUP, "GET /orders/{id}", "unused");
+    assertThat(bulkheads.findValuesAsText("running")).containsExactly("1", "1", "0");
+    assertThat(bulkheads.get(1).path("maxRunning").isNumber()).as("no limit now").isFalse();
+    assertThat(bulkheads.get(1).get("refused").toString())
+        .isEqualTo("{\"full\":0,\"too_late\":0,\"backlog\":0}");
   }
 
   @Test
