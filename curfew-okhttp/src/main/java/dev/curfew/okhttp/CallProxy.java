@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class CallProxy implements InvocationHandler {
   /** Never interrupts, since the dispatcher's threads write to shared sockets. */
-  private static final Curfew ASYNC_CALL = Curfew.inherit("http").withoutInterrupt();
+  static final Curfew ASYNC_CALL = Curfew.inherit("http").withoutInterrupt();
 
   private final Call call;
 
@@ -55,6 +55,7 @@ final class CallProxy implements InvocationHandler {
   }
 
   private Response execute() throws IOException {
+    RunInCallersScope.record(call, Curfew.current());
     try {
       return call.execute();
     } catch (IOException e) {

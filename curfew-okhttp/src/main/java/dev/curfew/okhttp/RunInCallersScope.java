@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
  * can be another call's, since a queued call is submitted by whichever call has just finished.
  */
 final class RunInCallersScope implements Interceptor {
-  private record Caller(CurfewScope scope, Thread thread) {}
+  /** The operation is that of a derived client's enqueued call, which has no {@link CallProxy}. */
+  private record Caller(CurfewScope scope, Thread thread, @Nullable Operation operation) {}
 
   /**
    * Calls from their start until this interceptor returns. A call has no tags before OkHttp 5.3.
@@ -39,7 +40,14 @@ final class RunInCallersScope implements Interceptor {
       new EventListener() {
         @Override
         public void callStart(Call call) {
-          record(call, Curfew.current());
+          if (!CALLERS.containsKey(call)) {
+            recordDerived(call);
+          }
+        }
+
+        @Override
+        public void callFailed(Call call, IOException error) {
+          forget(call); // the dispatcher's executor may have refused it
         }
       };
 
@@ -58,9 +66,39 @@ final class RunInCallersScope implements Interceptor {
     return others instanceof Recording ? others : new Recording(others);
   }
 
-  /** The first scope that is recorded for a call stays. */
   static void record(Call call, CurfewScope scope) {
-    CALLERS.putIfAbsent(call, new Caller(scope, Thread.currentThread()));
+    CALLERS.putIfAbsent(call, new Caller(scope, Thread.currentThread(), null));
+  }
+
+  /** An enqueued call needs a scope of its own, whose stop waits while the caller is in clean-up. */
+  private static void recordDerived(Call call) {
+    if (Curfew.current().isOutside() || !isInsideEnqueue()) {
+      record(call, Curfew.current());
+      return;
+    }
+    Operation operation = Operation.open(CallProxy.ASYNC_CALL);
+    operation.onStop(stop -> {}); // the interceptors refuse or cancel the call
+    CALLERS.put(call, new Caller(operation.scope(), Thread.currentThread(), operation));
+  }
+
+  private static void forget(Call call) {
+    Caller caller = CALLERS.remove(call);
+    if (caller != null && caller.operation != null) {
+      caller.operation.succeed();
+    }
+  }
+
+  /** OkHttp does not tell a listener how the call was started. */
+  private static boolean isInsideEnqueue() {
+    return StackWalker.getInstance()
+        .walk(
+            frames ->
+                frames
+                    .map(StackWalker.StackFrame::getMethodName)
+                    .filter(name -> name.equals("enqueue") || name.equals("execute"))
+                    .findFirst()
+                    .filter("enqueue"::equals)
+                    .isPresent());
   }
 
   static boolean isUnderWay(Call call) {
@@ -72,7 +110,7 @@ final class RunInCallersScope implements Interceptor {
     try {
       return proceed(chain, CALLERS.get(chain.call()));
     } finally {
-      CALLERS.remove(chain.call());
+      forget(chain.call());
     }
   }
 

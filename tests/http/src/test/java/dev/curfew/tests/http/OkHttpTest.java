@@ -55,6 +55,26 @@ class OkHttpTest {
   }
 
   @Test
+  void aDerivedClientsCallsInCleanUpAreSpared(ManualClock clock) {
+    OkHttpClient derived = client.newBuilder().build();
+    CompletableFuture<String> bodies = new CompletableFuture<>();
+    CALL.fork(
+        () -> {
+          try {
+            return "locked".length();
+          } finally {
+            Response inFlight = OkClient.enqueue(call(derived, Reply.STALL_BEFORE_HEADERS)).join();
+            Response later = OkClient.enqueue(call(derived, Reply.OK)).join();
+            bodies.complete(inFlight.body().string() + later.body().string());
+          }
+        });
+    server.awaitRequests(1);
+    clock.advance(BUDGET);
+    server.resume();
+    assertThatAnswer(bodies).isSuccess(StallingServer.BODY.repeat(2));
+  }
+
+  @Test
   void aDerivedClientsDispatcherIsNotInterrupted(ManualClock clock) {
     Gate backoff = Gate.cooperative();
     OkHttpClient.Builder retrying =
