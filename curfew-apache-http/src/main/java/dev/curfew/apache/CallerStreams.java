@@ -40,7 +40,7 @@ final class CallerStreams {
           try {
             step.run();
           } catch (IOException | HttpException e) {
-            throw CallerStreams.<RuntimeException>undeclared(e);
+            throwUndeclared(e);
           }
         };
     if (operation.signal(unchecked)) {
@@ -62,15 +62,13 @@ final class CallerStreams {
         return count.get();
       }
 
-      /**
-       * An HTTP/2 stream whose upload just fell silent would hold its slot for ever, since each
-       * side would wait for the other. This is the one exception for which Apache resets the stream
-       * and keeps the connection. Ending the stream would pass a part off as the whole.
-       */
+      // An HTTP/2 stream whose upload just fell silent would hold its slot for ever, since each
+      // side would wait for the other. This is the one exception for which Apache resets the stream
+      // and keeps the connection. Ending the stream would pass a part off as the whole.
       @Override
       public void produce(DataStreamChannel channel) {
         if (!pass(() -> upload.produce(channel))) {
-          throw CallerStreams.<RuntimeException>undeclared(
+          throwUndeclared(
               new ProtocolException("the upload was stopped"));
         }
       }
@@ -94,7 +92,7 @@ final class CallerStreams {
         pass(() -> download.streamEnd(trailers));
       }
 
-      /** After a stop the consumer is released by whoever fails it, and in that order. */
+      // After a stop the consumer is released by whoever fails it, and in that order.
       @Override
       public void releaseResources() {
         pass(download::releaseResources);
@@ -103,7 +101,7 @@ final class CallerStreams {
   }
 
   @SuppressWarnings("unchecked")
-  private static <X extends Exception> X undeclared(Exception error) throws X {
+  private static <X extends Exception> void throwUndeclared(Exception error) throws X {
     throw (X) error;
   }
 }

@@ -17,14 +17,15 @@ import org.jspecify.annotations.Nullable;
  * only what the next service is told: the deadline closes the call whatever is written.
  */
 public final class Propagation {
-  private static final Predicate<String> EVERY_HOST = host -> true;
   private static final Propagation STANDARD = of(DeadlineHeader.EXPECT_WITHIN);
   private static final Propagation OFF = of();
 
   private final List<DeadlineHeader> headers;
-  private final Predicate<String> hosts;
 
-  private Propagation(List<DeadlineHeader> headers, Predicate<String> hosts) {
+  /** Null for every host. */
+  private final @Nullable Predicate<String> hosts;
+
+  private Propagation(List<DeadlineHeader> headers, @Nullable Predicate<String> hosts) {
     this.headers = headers;
     this.hosts = hosts;
   }
@@ -41,7 +42,7 @@ public final class Propagation {
 
   /** Exactly these headers, to every host. */
   public static Propagation of(DeadlineHeader... headers) {
-    return new Propagation(List.copyOf(Arrays.stream(headers).distinct().toList()), EVERY_HOST);
+    return new Propagation(List.copyOf(Arrays.stream(headers).distinct().toList()), null);
   }
 
   /**
@@ -52,7 +53,7 @@ public final class Propagation {
    */
   public Propagation onlyTo(Predicate<String> hosts) {
     Objects.requireNonNull(hosts, "hosts");
-    return new Propagation(headers, this.hosts.and(host -> hosts.test(plain(host))));
+    return new Propagation(headers, host -> allows(host) && hosts.test(plain(host)));
   }
 
   /**
@@ -93,11 +94,11 @@ public final class Propagation {
   }
 
   boolean allows(String host) {
-    return hosts.test(host);
+    return hosts == null || hosts.test(host);
   }
 
   boolean excludesHosts() {
-    return hosts != EVERY_HOST && !headers.isEmpty();
+    return hosts != null && !headers.isEmpty();
   }
 
   @Override

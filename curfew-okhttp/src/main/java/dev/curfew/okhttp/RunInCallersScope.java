@@ -70,7 +70,9 @@ final class RunInCallersScope implements Interceptor {
     CALLERS.putIfAbsent(call, new Caller(scope, Thread.currentThread(), null));
   }
 
-  /** An enqueued call needs a scope of its own, whose stop waits while the caller is in clean-up. */
+  /**
+   * An enqueued call needs a scope of its own, whose stop waits while the caller is in clean-up.
+   */
   private static void recordDerived(Call call) {
     if (Curfew.current().isOutside() || !isInsideEnqueue()) {
       record(call, Curfew.current());
