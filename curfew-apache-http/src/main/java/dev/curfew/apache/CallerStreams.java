@@ -68,8 +68,7 @@ final class CallerStreams {
       @Override
       public void produce(DataStreamChannel channel) {
         if (!pass(() -> upload.produce(channel))) {
-          throwUndeclared(
-              new ProtocolException("the upload was stopped"));
+          throwUndeclared(new ProtocolException("the upload was stopped"));
         }
       }
     };

@@ -98,8 +98,9 @@ class RedirectTest {
       var lines = new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8)).lines();
       assertThat(lines.takeWhile(line -> !line.isEmpty()).toList()).isNotEmpty();
       String reply =
-          "HTTP/1.1 %d Go\r\nLocation: %s\r\nConnection: close\r\nContent-Length: 0\r\n\r\n";
-      socket.getOutputStream().write(reply.formatted(status, server.uri(Reply.OK)).getBytes(UTF_8));
+          "HTTP/1.1 %d Go\r\nLocation: %s\r\nConnection: close\r\nContent-Length: 0\r\n\r\n"
+              .formatted(status, server.uri(Reply.OK));
+      socket.getOutputStream().write(reply.getBytes(UTF_8));
     }
   }
 

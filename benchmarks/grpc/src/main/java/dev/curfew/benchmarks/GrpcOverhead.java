@@ -21,7 +21,9 @@ import java.util.concurrent.atomic.AtomicInteger;
  * arguments.
  */
 public final class GrpcOverhead {
-  private static final long BUDGET_MILLIS = 60_000;
+  /** Less than the clean-up time, so that each call has its stack judged. */
+  private static final long BUDGET_MILLIS = 1_900;
+
   private static final Curfew CURFEW = Curfew.of("benchmark", Duration.ofMillis(BUDGET_MILLIS));
   private static final byte[] SMALL = new byte[64];
 
