@@ -19,7 +19,7 @@ public final class CancelledException extends CancellationException {
    *
    * @hidden
    */
-  @SuppressWarnings("exports")
+  @SuppressWarnings("InvalidBlockTag") // javadoc allows it
   public CancelledException(StopAccount account, @Nullable Throwable cause, boolean traced) {
     this.account = account;
     if (cause != null) {
@@ -52,7 +52,7 @@ public final class CancelledException extends CancellationException {
    *
    * @hidden
    */
-  @SuppressWarnings("exports")
+  @SuppressWarnings("InvalidBlockTag") // javadoc allows it
   public StopAccount account() {
     return account;
   }

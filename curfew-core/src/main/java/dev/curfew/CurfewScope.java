@@ -15,13 +15,15 @@ import dev.curfew.internal.thread.CleanUp;
 import dev.curfew.internal.thread.Disposal;
 import dev.curfew.internal.thread.PointOfNoReturn;
 import dev.curfew.internal.thread.ScopeEntry;
+import dev.curfew.internal.thread.ScopedExecutorService;
+import dev.curfew.internal.thread.ScopedJob;
 import dev.curfew.internal.thread.StopAction;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ThreadFactory;
 import org.jspecify.annotations.Nullable;
 
@@ -145,15 +147,6 @@ public final class CurfewScope {
     return this;
   }
 
-  /** Undoes {@link #tag} on this scope, as when the tag named a phase that is over. */
-  public void untag(String key) {
-    Require.present(key, "key");
-    Scope inside = scope;
-    if (inside != null) {
-      inside.changeDetails(details -> details.untag(key));
-    }
-  }
-
   /**
    * Runs an action once when the scope stops, on a platform thread of the runtime. If it has
    * stopped already, the action runs now, on this thread. If the scope ends unstopped it never
@@ -188,17 +181,26 @@ public final class CurfewScope {
     Scope inside = scope;
     return inside == null
         ? executor
-        : job -> ScopeEntry.submit(inside, inside.runtime().captureContext(), executor, job);
+        : job -> ScopedJob.submit(inside, inside.runtime().captureContext(), executor, job);
   }
 
   /**
-   * Like {@link #wrap}, but every job runs in the context that this thread has now, not in its
-   * submitter's. It is for callbacks, which are submitted by whoever completes their future.
+   * Like {@link #wrap(Executor)}, with {@code submit}, {@code invokeAll} and {@code invokeAny}.
+   * Shutting the result down shuts down the service itself.
+   */
+  public ExecutorService wrap(ExecutorService service) {
+    Require.present(service, "service");
+    return scope == null ? service : new ScopedExecutorService(scope, service);
+  }
+
+  /**
+   * Like {@link #wrap(Executor)}, but every job runs in the context that this thread has now, not
+   * in its submitter's. It is for callbacks, which are submitted by whoever completes their future.
    */
   public Executor wrapWithContext(Executor executor) {
     Require.present(executor, "executor");
     ContextCarrier.Snapshot context = runtime().scopes().captureContext();
-    return job -> ScopeEntry.submit(scope, context, executor, job);
+    return job -> ScopedJob.submit(scope, context, executor, job);
   }
 
   /**
@@ -207,7 +209,7 @@ public final class CurfewScope {
    */
   public ThreadFactory threadFactory() {
     Scope inside = scope;
-    return inside == null ? Threads::forWork : job -> ScopeEntry.newThread(inside, job);
+    return inside == null ? Threads::forWork : job -> ScopedJob.newThread(inside, job);
   }
 
   /** Completes when all of the scope's work has really ended. */
@@ -247,9 +249,12 @@ public final class CurfewScope {
     Require.present(cancel, "cancel");
     Require.present(abort, "abort");
     Require.present(work, "work");
-    return scope == null
-        ? ScopeEntry.uninterrupted(null, work)
-        : section(CancellableSection.Kind.CANCELLABLE, cancel, abort, work);
+    if (scope == null) {
+      return ScopeEntry.uninterrupted(null, work);
+    }
+    long grace = scope.runtime().settings().gracePeriod();
+    return new CancellableSection(scope, CancellableSection.Kind.CANCELLABLE, cancel, abort, grace)
+        .run(work);
   }
 
   /**
@@ -259,34 +264,6 @@ public final class CurfewScope {
   public <T extends @Nullable Object, X extends Exception> T shielded(Work<T, X> work) throws X {
     Require.present(work, "work");
     return ScopeEntry.asCleanUp(work);
-  }
-
-  /**
-   * Like {@link #shielded(Work)}, with a last resort. If the work is still running one grace period
-   * after the stop, or after it began if that is later, {@code abort} runs on another thread, this
-   * method waits for it, and the scope's end is unconfirmed.
-   */
-  public <T extends @Nullable Object, X extends Exception> T shielded(
-      Runnable abort, Work<T, X> work) throws X {
-    Require.present(abort, "abort");
-    Require.present(work, "work");
-    return scope == null
-        ? shielded(work)
-        : section(CancellableSection.Kind.FINISH, null, abort, work);
-  }
-
-  /**
-   * Like {@link #shielded(Runnable, Work)}, for clean-up that a cancel shortens, such as closing a
-   * result that would be drained. After a stop {@code cancel} is called as in {@link #cancellable}.
-   */
-  public <T extends @Nullable Object, X extends Exception> T shielded(
-      Runnable cancel, Runnable abort, Work<T, X> work) throws X {
-    Require.present(cancel, "cancel");
-    Require.present(abort, "abort");
-    Require.present(work, "work");
-    return scope == null
-        ? shielded(work)
-        : section(CancellableSection.Kind.CLOSE_UNREAD, cancel, abort, work);
   }
 
   /**
@@ -307,36 +284,14 @@ public final class CurfewScope {
     return ScopeEntry.hold(scope);
   }
 
-  /**
-   * Gives a value that nobody will receive to the curfew's discard action.
-   *
-   * @throws IllegalStateException outside any curfew
-   */
-  public void discard(@Nullable Object value) {
-    Disposal.discard(inside("discard"), value);
-  }
-
-  /** Records that the end of some of the scope's work could not be seen. The first reason stays. */
+  /** Records that the end of some of the scope's work could not be seen. */
   public void unconfirmed(String why) {
-    Require.present(why, "why");
-    Scope inside = scope;
-    if (inside != null) {
-      inside.unconfirmed(why);
-    }
+    inside("unconfirmed").unconfirmed(why);
   }
 
   @Override
   public String toString() {
     return scope == null ? "no curfew" : new Report(scope).toString();
-  }
-
-  private <T extends @Nullable Object, X extends Exception> T section(
-      CancellableSection.Kind kind, @Nullable Runnable cancel, Runnable abort, Work<T, X> work)
-      throws X {
-    Scope inside = Objects.requireNonNull(scope);
-    return new CancellableSection(
-            inside, kind, cancel, abort, inside.runtime().settings().gracePeriod())
-        .run(work);
   }
 
   private Scope inside(String method) {

@@ -22,7 +22,7 @@ public final class DeadlineExceededException extends RuntimeException {
    *
    * @hidden
    */
-  @SuppressWarnings("exports")
+  @SuppressWarnings("InvalidBlockTag") // javadoc allows it
   public DeadlineExceededException(
       StopAccount account, boolean started, @Nullable Throwable cause, boolean traced) {
     super(null, cause, true, traced);
@@ -58,7 +58,7 @@ public final class DeadlineExceededException extends RuntimeException {
    *
    * @hidden
    */
-  @SuppressWarnings("exports")
+  @SuppressWarnings("InvalidBlockTag") // javadoc allows it
   public StopAccount account() {
     return account;
   }

@@ -127,7 +127,7 @@ public final class Task<T extends @Nullable Object> extends Stage<T> {
    * @hidden
    */
   @Override
-  @SuppressWarnings("exports")
+  @SuppressWarnings("InvalidBlockTag") // javadoc allows it
   protected <U extends @Nullable Object> Task<U> newTask(Role role) {
     return new Task<>(workScope(), role);
   }

@@ -296,22 +296,12 @@ public final class Operation {
    * of the body is not drained.
    */
   public void closeUnread(Action<IOException> close) throws IOException {
-    Actions known;
-    synchronized (lock) {
-      known = state == State.FINISHED ? null : actions;
-    }
-    Work<@Nullable Void, IOException> work =
-        () -> {
-          close.run();
-          return null;
-        };
-    Scope inside = scope;
     try {
-      if (inside == null || known == null) {
-        ScopeEntry.uninterrupted(Frame.currentScope(), work);
-      } else {
-        AdapterScope.of(scope()).closeUnread(this::stopUnread, () -> {}, work);
-      }
+      ScopeEntry.<@Nullable Void, IOException>closingUnread(
+          () -> {
+            close.run();
+            return null;
+          });
     } catch (IOException e) {
       if (!isStopped()) { // otherwise it is the cancel's doing
         throw e;
@@ -337,7 +327,7 @@ public final class Operation {
         scope.open(null, false, null);
       }
       started =
-          queue != null || backdated
+          (queue != null || backdated)
               ? scope.start(null, operation.target, scope.runtime().now())
               : scope.open(operation.target, true, null);
     } catch (RuntimeException refused) {
@@ -356,7 +346,7 @@ public final class Operation {
     finishing = true;
     boolean owns = scope != null && opener == null;
     Verdict verdict = error == null ? Verdict.SUCCESS : Verdict.of(Failures.ofStage(error));
-    Decision decision = scope != null && owns ? scope.decide(target, verdict) : Decision.WON;
+    Decision decision = (scope != null && owns) ? scope.decide(target, verdict) : Decision.WON;
     boolean first;
     synchronized (lock) {
       first = state == State.OPEN && decision != Decision.LOST;
@@ -389,12 +379,6 @@ public final class Operation {
       }
     }
     cancelIfReady();
-  }
-
-  private void stopUnread() {
-    if (opener != null) { // otherwise the scope's stop has been heard already
-      onStopAllowed();
-    }
   }
 
   private void onScopeStopped() {
@@ -487,8 +471,9 @@ public final class Operation {
     if (scope == null || stop == null) {
       return null;
     }
-    // A stop that came after the outcome, which finish() is about to record, does not count.
-    if (state == State.OPEN && (opener == null ? !finishing : opener.sparedFor(stop) == 0)) {
+    // For a scope of its own, finish() may be about to record an outcome that came first.
+    boolean applies = opener == null ? !finishing : opener.sparedFor(stop) == 0;
+    if (state == State.OPEN && applies) {
       onStopAllowed();
     }
     return isStopped() ? Errors.stopped(scope, null) : null;

@@ -1,6 +1,7 @@
 package dev.curfew.scaladsl
 
 import dev.curfew.Discardable
+import dev.curfew.spi.AdapterScope
 import java.util.concurrent.{CancellationException, CompletableFuture}
 import scala.concurrent.ExecutionContext.parasitic
 import scala.concurrent.Future
@@ -31,7 +32,7 @@ private final class Bridge[A](future: Future[A], stop: () => Unit) extends Compl
   }
 
   private def discard(value: A): Unit = value match {
-    case _ if !scope.isOutside => scope.discard(value)
+    case _ if !scope.isOutside => AdapterScope.of(scope).discard(value)
     case single: Discardable => single.close()
     case _ => ()
   }

@@ -14,6 +14,7 @@ import dev.curfew.Curfew;
 import dev.curfew.CurfewRuntime;
 import dev.curfew.Outcome;
 import dev.curfew.Task;
+import dev.curfew.spi.AdapterScope;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -74,7 +75,8 @@ class CurfewAssertionsTest {
 
   @Test
   void anEndIsNotCleanAfterADoubtALateErrorOrStraggling(ManualClock clock) {
-    Task<Void> doubted = STOCK.forkRun(() -> Curfew.current().unconfirmed("no acknowledgement"));
+    Task<Void> doubted =
+        STOCK.forkRun(() -> AdapterScope.current().unconfirmed("no acknowledgement"));
     Task<Void> unclosed =
         STOCK.forkRun(
             () ->

@@ -234,10 +234,9 @@ public abstract class Join<T extends @Nullable Object, R extends @Nullable Objec
             spares(input)
                 ? new Result(scope, success.value(), List.of())
                 : unused.resultOf(input, success.value()));
-      } else if (spares(input)) {
-        continue;
-      } else if (outcome instanceof Outcome.Success
-          || (failure == null && outcome instanceof Outcome.Failed)) {
+      } else if (!spares(input)
+          && (outcome instanceof Outcome.Success
+              || (failure == null && outcome instanceof Outcome.Failed))) {
         unused.add(input);
       }
     }

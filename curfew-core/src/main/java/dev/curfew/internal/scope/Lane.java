@@ -9,8 +9,10 @@ import java.util.concurrent.Executor;
  * jobs of one kind delays another. Their queues hold a few jobs for each scope that is stopping.
  */
 public enum Lane {
-  /** Looks at a stopped thread, and interrupts it. */
-  INTERRUPT(512),
+  /**
+   * Looks at a stopped thread, and interrupts it. That is computing, which more threads only slow.
+   */
+  INTERRUPT(16),
   /** Answers a task that has waiters at most, and no callback. */
   ANSWER(512),
   /** A resource's own cancel, which may block on the network. */

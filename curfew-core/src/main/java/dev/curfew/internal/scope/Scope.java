@@ -555,7 +555,7 @@ public final class Scope extends Alarm {
   /** Removes a target, and releases too unless the scope has stopped. Says whether it released. */
   @SuppressWarnings("GuardedBy")
   public boolean releaseUnlessStopped(StopTarget target) {
-    Scope[] toClose = {null};
+    @Nullable Scope[] toClose = {null};
     boolean released =
         stripe.locked(
             () -> {

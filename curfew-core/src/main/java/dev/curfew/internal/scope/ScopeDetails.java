@@ -36,6 +36,7 @@ public final class ScopeDetails {
   private long stoppedAt = UNKNOWN;
   private long answeredAt = UNKNOWN;
   private long endedAt = UNKNOWN;
+  private long callbacksSparedSince = UNKNOWN;
   private boolean overdue;
   private boolean straggler;
   private boolean loggedAsStraggler;
@@ -104,6 +105,14 @@ public final class ScopeDetails {
   void onAnswer(@Nullable Throwable failure, long now) {
     this.failure = failure;
     answeredAt = now;
+  }
+
+  /** When the stop first met one of this scope's callbacks in clean-up, which may be now. */
+  public long callbacksSparedSince(long now) {
+    if (callbacksSparedSince == UNKNOWN) {
+      callbacksSparedSince = now;
+    }
+    return callbacksSparedSince;
   }
 
   public void onCleanUpCut() {

@@ -13,7 +13,10 @@ import dev.curfew.internal.timer.Alarm;
 import dev.curfew.internal.timer.Stripe;
 import dev.curfew.internal.timer.Timer;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
@@ -52,7 +55,7 @@ public final class ScopeRuntime {
   private final long origin;
   private final Timer timer;
   private final Log log;
-  private final List<Executor> pools;
+  private final Map<Lane, Executor> pools = new EnumMap<>(Lane.class);
   private final WorkThreads workThreads = new WorkThreads();
   private final AtomicReference<State> state = new AtomicReference<>(State.RUNNING);
 
@@ -62,16 +65,15 @@ public final class ScopeRuntime {
     clock = settings.clock;
     origin = clock == null ? System.nanoTime() : clock.nanoTime();
     log = new Log(this::now);
-    List<Executor> lanes = new ArrayList<>();
+
     for (Lane lane : Lane.values()) {
-      lanes.add(settings.pools.apply(lane));
+      pools.put(lane, settings.pools.apply(lane));
     }
-    pools = lanes;
     timer =
         new Timer(
             this::now,
             clock instanceof CurfewClock.Stepped,
-            () -> WarmUp.once(pools.get(Lane.INTERRUPT.ordinal())));
+            () -> WarmUp.once(poolOf(Lane.INTERRUPT)));
   }
 
   /** Nanoseconds since this runtime was made. */
@@ -106,9 +108,7 @@ public final class ScopeRuntime {
 
   /** Runs a job on another thread, for a caller that holds no lock. */
   public void run(Lane lane, Runnable job) {
-    pools
-        .get(lane.ordinal())
-        .execute(clock instanceof CurfewClock.Stepped stepped ? stepped.track(job) : job);
+    poolOf(lane).execute(clock instanceof CurfewClock.Stepped stepped ? stepped.track(job) : job);
   }
 
   /** Runs a job at a time on this runtime's clock. */
@@ -122,9 +122,18 @@ public final class ScopeRuntime {
 
   /** Runs a job after a pause in real time, even under a manual clock. */
   public Alarm runAfterRealTime(long delay, Lane lane, Runnable job) {
+    return afterRealTime(delay, () -> run(lane, job));
+  }
+
+  /** The same for an effect that never blocks, which runs on the timer. */
+  public Alarm afterRealTime(long delay, Runnable effect) {
     Timer real = settings.realTime == null ? timer : settings.realTime;
     long time = Nanos.plus(real.now(), delay);
-    return Alarm.at(real.wheel(Stripe.ofThisThread()), time, due -> run(lane, due), job);
+    return Alarm.at(real.wheel(Stripe.ofThisThread()), time, Runnable::run, effect);
+  }
+
+  private Executor poolOf(Lane lane) {
+    return Objects.requireNonNull(pools.get(lane));
   }
 
   /** Whether work may no longer start. Some work may while the runtime waits for it to close. */
@@ -146,7 +155,7 @@ public final class ScopeRuntime {
   List<Thread> dismissThreads() {
     List<Thread> leaving = new ArrayList<>(timer.dismiss());
     leaving.addAll(workThreads.dismiss());
-    for (Executor threads : pools) {
+    for (Executor threads : pools.values()) {
       if (threads instanceof ElasticPool pool) {
         leaving.addAll(pool.dismiss());
       }

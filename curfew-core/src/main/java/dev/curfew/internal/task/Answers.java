@@ -2,6 +2,7 @@ package dev.curfew.internal.task;
 
 import dev.curfew.DeadlineExceededException;
 import dev.curfew.Outcome;
+import dev.curfew.Registration;
 import dev.curfew.Verdict;
 import dev.curfew.internal.failure.Failures;
 import dev.curfew.internal.failure.Refusal;
@@ -13,6 +14,7 @@ import dev.curfew.internal.scope.Scope.Decision;
 import dev.curfew.internal.scope.StopTarget;
 import dev.curfew.internal.thread.Disposal;
 import dev.curfew.internal.thread.Frame;
+import dev.curfew.internal.thread.ScopeEntry;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
@@ -56,11 +58,7 @@ public final class Answers {
   /** The work returned a value. If {@code work} is a frame, it is popped. */
   static <T extends @Nullable Object> void succeed(TaskFuture<T> task, StopTarget work, T value) {
     Scope scope = task.workScope();
-    // Otherwise the parent could end, and give its permit back, before its stages' functions begin.
-    Scope parent = task.hasStagesOfItsParent() ? scope.parent() : null;
-    if (parent != null) {
-      parent.retain();
-    }
+    Registration parent = holdParent(task);
     Decision decision = decide(task, work, Verdict.SUCCESS);
     if (decision == Decision.LOST) {
       new Result(scope, value, task.parts()).discard(Result.identitySet());
@@ -71,9 +69,7 @@ public final class Answers {
     } else {
       answerSuccess(task, value);
     }
-    if (parent != null) {
-      parent.release();
-    }
+    parent.close();
   }
 
   public static <T extends @Nullable Object> void answerSuccess(TaskFuture<T> task, T value) {
@@ -96,9 +92,11 @@ public final class Answers {
    * @param outcome how the error is classified
    */
   static boolean fail(TaskFuture<?> task, StopTarget work, Throwable error, Outcome<?> outcome) {
+    Registration parent = holdParent(task);
     if (decide(task, work, Verdict.of(outcome)) == Decision.LOST) {
       Disposal.lateResult(task.workScope(), null, error);
       task.workScope().release();
+      parent.close();
       return false;
     }
     Throwable answer = Failures.forFuture(outcome);
@@ -108,6 +106,7 @@ public final class Answers {
             && outcome instanceof Outcome.Failed
             && !(answer instanceof CompletionException);
     answerFailure(task, wrap ? new CompletionException(answer) : answer);
+    parent.close();
     return true;
   }
 
@@ -124,10 +123,23 @@ public final class Answers {
     Scope scope = task.workScope();
     task.expectStopAsAnswer();
     UnseenFailures.logIfLost(task);
+    Registration parent = holdParent(task);
     boolean quick = scope.started() && !task.hasCallbacks();
     scope
         .runtime()
-        .run(quick ? Lane.ANSWER : Lane.CALLBACK, () -> answerStop(task, task::answerWithStop));
+        .run(
+            quick ? Lane.ANSWER : Lane.CALLBACK,
+            () -> {
+              answerStop(task, task::answerWithStop);
+              parent.close();
+            });
+  }
+
+  /**
+   * Otherwise the parent could end, and give its permit back, before its stages' functions begin.
+   */
+  private static Registration holdParent(TaskFuture<?> task) {
+    return ScopeEntry.hold(task.hasStagesOfItsParent() ? task.workScope().parent() : null);
   }
 
   private static Decision decide(TaskFuture<?> task, StopTarget work, Verdict verdict) {

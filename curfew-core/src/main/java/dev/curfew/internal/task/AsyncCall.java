@@ -172,17 +172,21 @@ public final class AsyncCall<T extends @Nullable Object> extends StopTarget
       call.listening =
           Stages.<T>listen(
               stage,
-              (value, error) -> {
-                if (call.over.getAndSet(true)) {
-                  return;
-                } else if (error == null) {
-                  Answers.succeed(task, call, value);
-                } else {
-                  Answers.fail(task, call, error, Failures.ofStage(error));
-                }
-              });
+              (value, error) -> Nesting.run(call.scope, () -> call.conclude(task, value, error)));
       if (call.over.get()) {
         call.listening.close();
+      }
+    }
+
+    private <T extends @Nullable Object> void conclude(
+        TaskFuture<T> task, T value, @Nullable Throwable error) {
+      if (over.getAndSet(true)) {
+        return;
+      }
+      if (error == null) {
+        Answers.succeed(task, this, value);
+      } else {
+        Answers.fail(task, this, error, Failures.ofStage(error));
       }
     }
 

@@ -135,7 +135,7 @@ public final class Stages {
   private static <T extends @Nullable Object> Registration listenToForeign(
       CompletionStage<? extends T> stage, BiConsumer<T, @Nullable Throwable> listener) {
     if (!(stage instanceof CompletableFuture<? extends T> future)) {
-      stage.whenComplete(listener::accept);
+      stage.whenComplete(listener);
       return Carriers.NOTHING;
     }
     // Of the JDK's dependents, only that of anyOf is taken off a future that has not completed.
@@ -144,7 +144,7 @@ public final class Stages {
         .whenComplete(
             (value, error) -> {
               if (value != closed) {
-                future.whenComplete(listener::accept);
+                future.whenComplete(listener);
               }
             });
     return () -> closed.complete(closed);

@@ -308,6 +308,7 @@ public abstract class TaskFuture<T extends @Nullable Object> extends Completable
 
   private void passOn(Predicate<T> success, Predicate<Throwable> failure) {
     markSeen();
+    want(); // for good, since nothing tells of a copy's users
     listen(
         (value, error) -> {
           announce();
@@ -355,7 +356,7 @@ public abstract class TaskFuture<T extends @Nullable Object> extends Completable
   final boolean announce() {
     Waiters waiting = waiters;
     if (waiting != null && isDone()) {
-      waiting.announce();
+      waiting.announce(scope.runtime());
     }
     return true;
   }
@@ -466,11 +467,15 @@ public abstract class TaskFuture<T extends @Nullable Object> extends Completable
       work.add(other);
     }
     TaskFuture<U> inner = adopt(attach.apply(function));
+    // A handler may pass on a value that others have too.
+    List<Result> kept = shape.alwaysRuns && isSharedValue() ? List.of() : null;
     if (inner.isDone() && !inner.isCompletedExceptionally()) {
+      inner.parts = kept;
       inner.upstream = work;
       return inner; // the function has run
     }
     TaskFuture<U> stage = shape == Shape.PLAIN ? inner : inner.relay(shape.mixed);
+    stage.parts = kept;
     stage.upstream = work;
     function.belongsTo(shape.alwaysRuns ? inner : stage, !shape.alwaysRuns);
     return stage;
@@ -485,6 +490,10 @@ public abstract class TaskFuture<T extends @Nullable Object> extends Completable
     inner.handle(
         (value, error) -> error == null ? own.answer(value) : own.answerExceptionally(error));
     return own;
+  }
+
+  private boolean isSharedValue() {
+    return role != Role.HEAD && parts != null;
   }
 
   private TaskFuture<T> relay(boolean mixed) {

@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,17 +52,20 @@ final class Upstream {
       }
       return;
     }
+    boolean pending = !task.isDone();
+    if (pending) { // before it can be given up
+      task.want();
+      task.addOwnDependent(1);
+    }
     Stop earlier;
     synchronized (this) {
       sources.add(task);
       earlier = unwantedFor;
     }
-    if (!task.isDone()) {
-      task.addOwnDependent(1);
-      if (earlier == null) {
-        task.want();
-      } else if (!task.isWanted()) {
-        task.abandon(earlier); // a composing function was running when its stage was completed
+    if (pending && earlier != null) { // a composing function was running when its stage completed
+      task.giveUp();
+      if (!task.isWanted()) {
+        task.abandon(earlier);
       }
     }
   }
@@ -85,8 +89,15 @@ final class Upstream {
       }
     }
     if (!open.isEmpty()) {
+      // One that has ended unconfirmed says as much as any number of them.
+      List<Scope> kept =
+          Stream.concat(
+                  open.stream().filter(scope -> !scope.hasEnded()),
+                  open.stream().filter(Scope::hasEnded).limit(1))
+              .distinct()
+              .toList();
       synchronized (this) {
-        lingering = open.stream().distinct().toList();
+        lingering = kept;
       }
     }
   }
@@ -101,7 +112,8 @@ final class Upstream {
         Upstream above = source.upstream();
         if (source.isDone() || source.isWanted()) {
           continue;
-        } else if (above != null) {
+        }
+        if (above != null) {
           stages.add(above);
         } else if (source.isHead() && source.stopUnwanted(stop)) {
           stopped.add(source);

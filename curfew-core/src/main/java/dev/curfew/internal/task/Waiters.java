@@ -1,10 +1,11 @@
 package dev.curfew.internal.task;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import dev.curfew.internal.base.Log;
-import java.lang.System.Logger.Level;
+import dev.curfew.internal.scope.OrderedSteps;
+import dev.curfew.internal.scope.ScopeRuntime;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
@@ -52,21 +53,17 @@ final class Waiters {
   }
 
   /** May be called any number of times. Each listener runs once. */
-  void announce() {
+  void announce(ScopeRuntime runtime) {
     answered.complete(null);
-    Runnable[] told;
+    List<Runnable> told;
     synchronized (this) {
       parked.forEach(LockSupport::unpark);
       parked.clear();
-      told = listeners.toArray(new Runnable[0]);
+      told = List.copyOf(listeners);
       listeners.clear();
     }
-    for (Runnable listener : told) {
-      try {
-        listener.run();
-      } catch (Throwable e) {
-        Log.limited(Level.ERROR, () -> "A task's answer could not be passed on", e);
-      }
+    if (!told.isEmpty()) { // each may go on to the callbacks of another task
+      OrderedSteps.run(runtime, told);
     }
   }
 }

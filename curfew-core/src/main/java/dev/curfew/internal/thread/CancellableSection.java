@@ -11,8 +11,8 @@ import dev.curfew.internal.scope.Scope;
 import dev.curfew.internal.scope.ScopeRuntime;
 import dev.curfew.internal.scope.Stop;
 import dev.curfew.internal.scope.StopTarget;
+import dev.curfew.internal.stack.StackRequest;
 import dev.curfew.internal.timer.Alarm;
-import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -62,7 +62,8 @@ public final class CancellableSection extends StopTarget {
   /** Whether this thread is in a section, or otherwise beyond the reach of interrupts. */
   public static boolean isInOne() {
     Frame top = Frame.top();
-    return top != null && top.kind() == Frame.Kind.UNINTERRUPTED;
+    return top != null
+        && (top.kind() == Frame.Kind.UNINTERRUPTED || top.kind() == Frame.Kind.CLOSING_UNREAD);
   }
 
   public <T extends @Nullable Object, X extends Exception> T run(Work<T, X> work) throws X {
@@ -127,7 +128,7 @@ public final class CancellableSection extends StopTarget {
   protected void onStop(Handover handover) {
     Stopping begun = new Stopping(UNKNOWN);
     stopping = begun;
-    handover.run(Lane.INTERRUPT, begun::judge);
+    handover.afterUnlock(begun::requestJudgement);
   }
 
   private boolean canBeRefused() {
@@ -172,15 +173,16 @@ public final class CancellableSection extends StopTarget {
     }
 
     /** The stack below the section does not change, so only the time spared can. */
-    void judge() {
+    void requestJudgement() {
       Frame own = Objects.requireNonNull(frame);
-      if (hasReturned()) {
-        return;
-      }
-      StackView view =
-          kind == Kind.CLOSE_UNREAD
-              ? null
-              : StackView.below(own, Arrays.asList(own.thread().getStackTrace()));
+      StackRequest request = new StackRequest(own.thread());
+      runtime.run(Lane.INTERRUPT, () -> judge(own, request));
+    }
+
+    private void judge(Frame own, StackRequest request) {
+      boolean looks = kind != Kind.CLOSE_UNREAD && !hasReturned();
+      StackView view = looks ? StackView.below(own, request.take().stack()) : null;
+      request.cancel();
       if (!hasReturned()) { // otherwise the trace may be of whatever came next
         goOnAfter(view == null ? 0 : view.sparedFor());
       }
@@ -189,7 +191,7 @@ public final class CancellableSection extends StopTarget {
     void goOnAfter(long spared) {
       if (spared > 0) {
         wasSpared = true;
-        next(spared, Lane.INTERRUPT, this::judge);
+        next(spared, Lane.INTERRUPT, this::requestJudgement);
         return;
       }
       synchronized (this) {

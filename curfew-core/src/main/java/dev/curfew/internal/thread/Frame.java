@@ -2,8 +2,8 @@ package dev.curfew.internal.thread;
 
 import dev.curfew.Work;
 import dev.curfew.internal.base.StackRoom;
+import dev.curfew.internal.base.Threads;
 import dev.curfew.internal.scope.Ending;
-import dev.curfew.internal.scope.Lane;
 import dev.curfew.internal.scope.Scope;
 import dev.curfew.internal.scope.ScopeSettings;
 import dev.curfew.internal.scope.Stop;
@@ -28,6 +28,8 @@ public final class Frame extends StopTarget {
     CALLBACK,
     /** Nothing interrupts the thread. */
     UNINTERRUPTED,
+    /** The same, while it closes a body that was left unread, which is never spared. */
+    CLOSING_UNREAD,
     /** The thread is in clean-up, whatever its stack looks like. */
     CLEAN_UP,
     /** Only changes which scope is current. */
@@ -125,8 +127,8 @@ public final class Frame extends StopTarget {
 
   @Override
   protected void onStop(Handover handover) {
-    if (isInterruptible()) {
-      handover.run(Lane.INTERRUPT, () -> ThreadWatch.begin(this));
+    if (isInterruptible() || Threads.isVirtual(thread)) {
+      handover.afterUnlock(() -> ThreadWatch.begin(this));
     }
   }
 
@@ -138,6 +140,15 @@ public final class Frame extends StopTarget {
   @Override
   protected boolean stopsOnFailure() {
     return kind == Kind.JOB && thread != Thread.currentThread();
+  }
+
+  /** Whether this frame is still on a stack that has this top. */
+  boolean isUnder(@Nullable Frame top) {
+    Frame frame = top;
+    while (frame != null && frame != this) {
+      frame = frame.below;
+    }
+    return frame != null;
   }
 
   /** The nearest frame, at or below {@code from}, in which this thread works for a scope. */
@@ -152,7 +163,7 @@ public final class Frame extends StopTarget {
   /** Whether this frame holds back the interrupts of the frames below it. */
   boolean isBarrier() {
     if (scope == null || !isWork() || kind == Kind.CALLBACK) {
-      return kind == Kind.UNINTERRUPTED || kind == Kind.CALLBACK;
+      return kind == Kind.UNINTERRUPTED || kind == Kind.CLOSING_UNREAD || kind == Kind.CALLBACK;
     }
     return scope.settings().detached()
         || scope.isIndependent()

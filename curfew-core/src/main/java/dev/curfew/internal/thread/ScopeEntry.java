@@ -1,16 +1,12 @@
 package dev.curfew.internal.thread;
 
-import dev.curfew.ContextCarrier.Snapshot;
 import dev.curfew.Registration;
 import dev.curfew.Work;
-import dev.curfew.internal.base.Require;
-import dev.curfew.internal.base.Threads;
 import dev.curfew.internal.scope.Carriers;
 import dev.curfew.internal.scope.Errors;
 import dev.curfew.internal.scope.Scope;
 import dev.curfew.internal.scope.ScopeObserver;
 import dev.curfew.internal.scope.StopTarget;
-import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -89,7 +85,18 @@ public final class ScopeEntry implements Registration {
 
   public static <T extends @Nullable Object, X extends Exception> T asCleanUp(Work<T, X> work)
       throws X {
-    Frame frame = Frame.push(Frame.currentScope(), Frame.Kind.CLEAN_UP, null);
+    return as(Frame.Kind.CLEAN_UP, work);
+  }
+
+  /** Runs a close that is not interrupted, and whose resource a stop cancels without waiting. */
+  public static <T extends @Nullable Object, X extends Exception> T closingUnread(Work<T, X> close)
+      throws X {
+    return as(Frame.Kind.CLOSING_UNREAD, close);
+  }
+
+  private static <T extends @Nullable Object, X extends Exception> T as(
+      Frame.Kind kind, Work<T, X> work) throws X {
+    Frame frame = Frame.push(Frame.currentScope(), kind, null);
     try {
       return work.run();
     } catch (InterruptedException e) {
@@ -127,27 +134,6 @@ public final class ScopeEntry implements Registration {
     return count;
   }
 
-  /** Hands a job to an executor. It is the scope's work from now, not from when it runs. */
-  public static void submit(
-      @Nullable Scope scope, @Nullable Snapshot context, Executor executor, Runnable job) {
-    Require.present(job, "job");
-    Registration queued = hold(scope, new QueuedJob());
-    try {
-      executor.execute(() -> runJob(scope, context, queued, job));
-    } catch (RuntimeException | Error e) {
-      queued.close();
-      throw e;
-    }
-  }
-
-  public static Thread newThread(Scope scope, Runnable job) {
-    Require.present(job, "job");
-    Snapshot context = scope.runtime().captureContext();
-    Thread thread = Threads.forWork(() -> runJob(scope, context, Carriers.NOTHING, job));
-    thread.setContextClassLoader(Thread.currentThread().getContextClassLoader());
-    return thread;
-  }
-
   @Override
   public void close() {
     if (frame.thread() != Thread.currentThread()) {
@@ -166,23 +152,7 @@ public final class ScopeEntry implements Registration {
     }
   }
 
-  private static void runJob(
-      @Nullable Scope scope, @Nullable Snapshot context, Registration queued, Runnable job) {
-    try (Registration ignored = Carriers.restore(context)) {
-      ScopeEntry.<@Nullable Void, RuntimeException>work(
-          scope,
-          Frame.Kind.JOB,
-          job,
-          leave ->
-              () -> {
-                queued.close();
-                job.run();
-                return null;
-              });
-    }
-  }
-
-  private static <T extends @Nullable Object, X extends Exception> T work(
+  static <T extends @Nullable Object, X extends Exception> T work(
       @Nullable Scope scope, Frame.Kind kind, Object code, Function<Registration, Work<T, X>> work)
       throws X {
     Frame frame = join(scope, kind, code);
@@ -211,7 +181,7 @@ public final class ScopeEntry implements Registration {
   /** An interrupt is the stop's doing, or else came from elsewhere and is kept. */
   private static RuntimeException unchecked(Frame frame, InterruptedException error) {
     Scope scope = frame.scope();
-    return scope != null && frame.hasStopped() && frame.kind() != Frame.Kind.UNINTERRUPTED
+    return scope != null && frame.hasStopped() && (frame.isWork() || !frame.isBarrier())
         ? Errors.stopped(scope, error)
         : (RuntimeException) Errors.keepInterrupt(scope, error);
   }
@@ -224,7 +194,7 @@ public final class ScopeEntry implements Registration {
     return frame;
   }
 
-  private static Registration hold(@Nullable Scope scope, @Nullable StopTarget target) {
+  static Registration hold(@Nullable Scope scope, @Nullable StopTarget target) {
     if (scope == null) {
       return Carriers.NOTHING;
     }
@@ -235,16 +205,5 @@ public final class ScopeEntry implements Registration {
         scope.release(target);
       }
     };
-  }
-
-  /** It runs even after a stop, since somebody may be waiting for it. */
-  private static final class QueuedJob extends StopTarget {
-    @Override
-    protected void onStop(Handover handover) {}
-
-    @Override
-    protected boolean stopsOnFailure() {
-      return true;
-    }
   }
 }

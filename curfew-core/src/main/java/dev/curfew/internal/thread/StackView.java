@@ -8,7 +8,9 @@ import dev.curfew.internal.scope.Scope;
 import dev.curfew.internal.scope.ScopeDetails;
 import dev.curfew.internal.stack.Activity;
 import dev.curfew.internal.stack.ClassFiles;
+import dev.curfew.internal.stack.Judgement;
 import dev.curfew.internal.stack.ScopeStack;
+import dev.curfew.internal.stack.SparedLibraries;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -23,12 +25,12 @@ final class StackView {
 
   private final Frame entry;
   private final @Nullable Frame cleanUp;
-  private final ScopeStack stack;
+  private final Judgement judgement;
 
-  private StackView(Frame entry, @Nullable Frame cleanUp, ScopeStack stack) {
+  private StackView(Frame entry, @Nullable Frame cleanUp, Judgement judgement) {
     this.entry = entry;
     this.cleanUp = cleanUp;
-    this.stack = stack;
+    this.judgement = judgement;
   }
 
   /** The whole stack above a stopped frame's entry. Null if the trace does not show that frame. */
@@ -57,8 +59,13 @@ final class StackView {
       work = frame.isWork() && frame.work() != null ? frame.work() : work;
     }
     ClassFiles classes = new ClassFiles(top.thread(), work);
-    ScopeStack stack = new ScopeStack(trace, Math.min(start, end), end, activity, classes);
-    return new StackView(entry, cleanUp, entry.work() == null ? stack.sinceEnter() : stack);
+    SparedLibraries libraries =
+        Objects.requireNonNull(entry.scope()).runtime().settings().sparedLibraries();
+    boolean entered = entry.work() == null;
+    return new StackView(
+        entry,
+        cleanUp,
+        Judgement.of(trace, Math.min(start, end), end, entered, activity, classes, libraries));
   }
 
   /**
@@ -85,13 +92,21 @@ final class StackView {
     }
     long now = scope.runtime().now();
     long left;
+    long own;
     synchronized (entry.stack()) {
-      long own = cleanUp == null ? UNKNOWN : cleanUp.progress().ownBound;
+      own = cleanUp == null ? UNKNOWN : cleanUp.progress().ownBound;
       boolean inCleanUp = place == ScopeStack.Place.CLEAN_UP;
       left =
           own != UNKNOWN && cleanUp != null
               ? cleanUp.progress().observe(inCleanUp, now, own)
               : entry.progress().observe(inCleanUp, now, scope.runtime().settings().cleanUpTime());
+    }
+    if (entry.kind() == Frame.Kind.CALLBACK && left > 0 && own == UNKNOWN) {
+      // A scope's callbacks share one bound, or each could begin the next for ever.
+      long since = scope.withDetails(details -> details.callbacksSparedSince(now));
+      left =
+          Math.min(
+              left, Math.max(0, Nanos.plus(since, scope.runtime().settings().cleanUpTime()) - now));
     }
     if (left == 0 && place == ScopeStack.Place.CLEAN_UP) {
       scope.changeDetails(ScopeDetails::onCleanUpCut);
@@ -100,19 +115,18 @@ final class StackView {
   }
 
   ScopeStack.Place place() {
-    Scope scope = Objects.requireNonNull(entry.scope());
-    ScopeStack.Place place = stack.place(scope.runtime().settings().sparedLibraries());
+    ScopeStack.Place place = judgement.place();
     return place == ScopeStack.Place.ORDINARY_WORK && cleanUp != null
         ? ScopeStack.Place.CLEAN_UP
         : place;
   }
 
   ScopeStack.Remedy remedy() {
-    return stack.remedy();
+    return judgement.remedy();
   }
 
   int fingerprint() {
-    return stack.fingerprint();
+    return judgement.fingerprint();
   }
 
   boolean wasSeenAtOrdinaryWork() {

@@ -12,7 +12,7 @@ final class StopProgress {
   /** Whether the watch's next look is on its way. */
   boolean watching;
 
-  @Nullable Runnable watch;
+  @Nullable ThreadWatch watch;
 
   /** The bound of a clean-up frame that has its own, in place of the runtime's. */
   long ownBound = UNKNOWN;

@@ -2,11 +2,13 @@ package dev.curfew.internal.thread;
 
 import static dev.curfew.internal.base.Nanos.NEVER;
 
+import dev.curfew.internal.base.Threads;
 import dev.curfew.internal.scope.Lane;
 import dev.curfew.internal.scope.Scope;
 import dev.curfew.internal.scope.ScopeSettings;
 import dev.curfew.internal.stack.Activity;
 import dev.curfew.internal.stack.ScopeStack;
+import dev.curfew.internal.stack.StackRequest;
 import dev.curfew.internal.stack.WaitMark;
 import java.util.HashSet;
 import java.util.Objects;
@@ -23,13 +25,14 @@ import org.jspecify.annotations.Nullable;
  * <p>The watch sleeps while the thread is behind a barrier or in a stopped frame further in, and
  * {@link Interrupts#leave} wakes it. One look runs at a time, so the fields need no lock.
  */
-final class ThreadWatch implements Runnable {
+final class ThreadWatch {
   private static final long SHORTEST_PAUSE = 250_000;
   private static final long LONGEST_PAUSE = 25_000_000;
 
   /** The pause grows by this for each other watched thread, since each look has its cost. */
   private static final long PAUSE_FOR_EACH_OTHER = 2_000_000;
 
+  private static final long SUSPECT_A_HOG_AFTER = 5_000_000;
   private static final long FIRST_GAP = 1_000_000;
   private static final long LONGEST_GAP = 60_000_000_000L;
   private static final int WAITS_REMEMBERED = 64;
@@ -50,15 +53,22 @@ final class ThreadWatch implements Runnable {
     this.scope = Objects.requireNonNull(frame.scope());
   }
 
-  /** Takes the first look, on this thread. */
+  /** It does not block, and so does not take the stack's monitor, which an interrupt may hold. */
   static void begin(Frame frame) {
-    ThreadWatch watch;
-    synchronized (frame.stack()) {
-      watch = claim(frame);
-    }
-    if (watch != null) {
-      watch.run();
-    }
+    StackRequest request = new StackRequest(frame.thread());
+    Runnable firstLook =
+        () -> {
+          ThreadWatch watch;
+          synchronized (frame.stack()) {
+            watch = claim(frame);
+          }
+          if (watch == null) {
+            request.cancel();
+          } else {
+            watch.step(request);
+          }
+        };
+    Objects.requireNonNull(frame.scope()).runtime().run(Lane.INTERRUPT, firstLook);
   }
 
   /** Under the stack's monitor. Returns what to run after it, unless the watch is awake. */
@@ -74,39 +84,54 @@ final class ThreadWatch implements Runnable {
     }
     progress.watching = true;
     WATCHED.incrementAndGet();
-    ThreadWatch watch = progress.watch instanceof ThreadWatch old ? old : new ThreadWatch(frame);
+    ThreadWatch watch = progress.watch != null ? progress.watch : new ThreadWatch(frame);
     progress.watch = watch;
     watch.lastEvent = System.nanoTime();
     return watch;
   }
 
-  @Override
-  public void run() {
+  private void step(StackRequest request) {
+    Thread thread = frame.thread();
     Frame top;
+    boolean mayInterrupt;
     synchronized (frame.stack()) {
       top = frame.stack().getAcquire();
-      if (top == null || Interrupts.innermostStopped(top) != frame || !frame.thread().isAlive()) {
+      Frame inReach = Interrupts.innermostStopped(top);
+      mayInterrupt = inReach == frame;
+      if (top == null || !thread.isAlive() || (!mayInterrupt && canSleep(top, inReach))) {
         frame.progress().watching = false;
         WATCHED.decrementAndGet();
+        request.cancel();
         return;
       }
     }
     long atLatest = NEVER;
     try {
-      atLatest = look(top);
+      if (mayInterrupt) {
+        atLatest = look(top, request.take());
+      }
+      if (Threads.isVirtual(thread) && System.nanoTime() - lastEvent > SUSPECT_A_HOG_AFTER) {
+        scope.runtime().workThreads().checkCarriers();
+      }
     } finally {
+      request.cancel();
       lookAgainIn(Math.max(SHORTEST_PAUSE, Math.min(atLatest, pause())));
     }
   }
 
+  /**
+   * A stopped frame further in that has no watch was not told of the stop, and so may not wake this
+   * one when it leaves. A virtual thread behind a barrier may still be keeping its carrier.
+   */
+  private boolean canSleep(Frame top, @Nullable Frame inReach) {
+    return !frame.isUnder(top)
+        || (inReach == null ? !Threads.isVirtual(frame.thread()) : inReach.progress().watching);
+  }
+
   /** Returns the longest time until the next look. */
-  private long look(Frame top) {
+  private long look(Frame top, WaitMark mark) {
     Thread thread = frame.thread();
-    WaitMark mark = new WaitMark(thread);
     Activity activity = mark.activity();
-    if (mark.holdsCarrier()) {
-      scope.runtime().workThreads().checkCarriers();
-    }
     StackView view = StackView.of(top, frame, mark.stack(), activity);
     if (view == null || frame.stack().getAcquire() != top) {
       return NEVER; // it is just entering or leaving a frame
@@ -151,6 +176,11 @@ final class ThreadWatch implements Runnable {
   }
 
   private void lookAgainIn(long pause) {
-    scope.runtime().runAfterRealTime(pause, Lane.INTERRUPT, this);
+    scope.runtime().afterRealTime(pause, this::requestLook);
+  }
+
+  private void requestLook() {
+    StackRequest request = new StackRequest(frame.thread());
+    scope.runtime().run(Lane.INTERRUPT, () -> step(request));
   }
 }

@@ -13,6 +13,7 @@ import dev.curfew.CurfewRuntime;
 import dev.curfew.CurfewScope;
 import dev.curfew.Outcome;
 import dev.curfew.Task;
+import dev.curfew.spi.AdapterScope;
 import dev.curfew.test.ManualClock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -154,9 +155,9 @@ class AnsweringTest extends CoreFixture {
   @Test
   void anAdapterCanHandAValueToTheDiscardActionEvenAfterTheEnd() {
     Lease lease = new Lease();
-    PART.call(Curfew::current).discard(lease);
+    PART.call(AdapterScope::current).discard(lease);
     PART.withDiscard(value -> events.add("discarded " + value))
-        .call(Curfew::current)
+        .call(AdapterScope::current)
         .discard("row");
     assertThat(lease.closes()).isOne();
     assertThat(events).containsExactly("discarded row");

@@ -9,6 +9,7 @@ import dev.curfew.CurfewScope;
 import dev.curfew.Hedge;
 import dev.curfew.Retry;
 import dev.curfew.Tasks;
+import dev.curfew.spi.AdapterScope;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -65,7 +66,7 @@ class ArgumentsTest extends CoreFixture {
       isNull("cancel", () -> scope.cancellable(null, () -> {}, () -> 1));
       isNull("abort", () -> scope.cancellable(() -> {}, null, () -> 1));
       isNull("work", () -> scope.shielded(null));
-      isNull("why", () -> scope.unconfirmed(null));
+      isNull("why", () -> AdapterScope.of(scope).unconfirmed(null));
     }
   }
 

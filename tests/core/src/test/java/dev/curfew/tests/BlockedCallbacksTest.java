@@ -20,6 +20,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** No callback, listener or hog delays a stop. */
 class BlockedCallbacksTest extends CoreFixture {
@@ -79,7 +81,7 @@ class BlockedCallbacksTest extends CoreFixture {
             ThreadKind.PLATFORM.start(() -> catchThrowable(task::await)).parkedIn("await"));
     Task<List<Object>> all = Tasks.all(List.of(task));
     task.whenComplete((value, error) -> stuck.block());
-    CompletableFuture.allOf(task, task).whenComplete((value, error) -> stuck.block());
+    CompletableFuture.allOf(task).whenComplete((value, error) -> stuck.block());
 
     clock.advance(ms(300));
 
@@ -125,19 +127,32 @@ class BlockedCallbacksTest extends CoreFixture {
   }
 
   @Test
-  void aForkRunsWhileStoppedWorkHoldsEveryCarrier(ManualClock clock) {
+  void oneUsersBlockedCallbackDoesNotKeepASharedAnswerFromTheNext() {
+    Task<String> shared = PART.fork(() -> slow.pass("value")).shared();
+    PART.callAsync(() -> shared).thenRun(stuck::block);
+    Task<String> next = PART.callAsync(() -> shared);
+
+    slow.open();
+
+    assertThatAnswer(next).isSuccess("value");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aForkRunsWhileStoppedWorkHoldsEveryCarrier(boolean interrupts, ManualClock clock) {
     AtomicBoolean released = new AtomicBoolean();
     int carriers = Runtime.getRuntime().availableProcessors();
     AtomicInteger hogging = new AtomicInteger();
     try {
       for (int i = 0; i < carriers; i++) {
-        STOCK.forkRun(
-            () -> {
-              hogging.incrementAndGet();
-              while (!released.get()) {
-                Thread.onSpinWait();
-              }
-            });
+        (interrupts ? STOCK : STOCK.withoutInterrupt())
+            .forkRun(
+                () -> {
+                  hogging.incrementAndGet();
+                  while (!released.get()) {
+                    Thread.onSpinWait();
+                  }
+                });
       }
       eventually(() -> hogging.get() == carriers);
       Task<String> before = PAGE.fork(() -> "ran");

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.curfew.Curfew;
 import dev.curfew.Task;
+import dev.curfew.spi.AdapterScope;
 import dev.curfew.test.Gate;
 import dev.curfew.test.ManualClock;
 import java.time.Duration;
@@ -159,7 +160,8 @@ class CancellableTest extends CoreFixture {
     clock.advance(ms(400));
     Caller<String> rollback =
         ThreadKind.PLATFORM.start(
-            () -> task.scope().shielded(this::abort, () -> query.pass("rolled back")));
+            () ->
+                AdapterScope.of(task.scope()).finish(this::abort, () -> query.pass("rolled back")));
     query.awaitArrivals(1);
     clock.advance(GRACE.minusNanos(1));
     assertThat(events).isEmpty();
@@ -175,8 +177,8 @@ class CancellableTest extends CoreFixture {
         STOCK.fork(
             () ->
                 events.add(
-                    Curfew.current()
-                        .shielded(query::open, this::abort, () -> query.pass("closed"))));
+                    AdapterScope.current()
+                        .closeUnread(query::open, this::abort, () -> query.pass("closed"))));
     query.awaitArrivals(1);
     clock.advance(ms(300));
     assertThatEnd(task).isClean();

@@ -54,7 +54,8 @@ class CleanUpTest extends CoreFixture {
     void run(Action<Exception> action) throws Exception {
       switch (this) {
         case CATCH -> inCatch(action);
-        case FINALLY_AFTER_FAILURE -> catchThrowable(() -> inFinally(true, action));
+        case FINALLY_AFTER_FAILURE ->
+            assertThatThrownBy(() -> inFinally(true, action)).isInstanceOf(IOException.class);
         case FINALLY_AFTER_SUCCESS -> inFinally(false, action);
         case CLOSE -> closing(new Resource(action));
         case LAMBDA_RESOURCE -> closing(() -> action.run());

@@ -14,6 +14,7 @@ import dev.curfew.DeadlineExceededException;
 import dev.curfew.Registration;
 import dev.curfew.Report;
 import dev.curfew.Task;
+import dev.curfew.spi.AdapterScope;
 import dev.curfew.test.ManualClock;
 import java.io.IOException;
 import java.time.Duration;
@@ -78,8 +79,8 @@ class EndingTest extends CoreFixture {
     Task<Void> task =
         PART.forkRun(
             () -> {
-              Curfew.current().unconfirmed("no acknowledgement");
-              Curfew.current().unconfirmed("another");
+              AdapterScope.current().unconfirmed("no acknowledgement");
+              AdapterScope.current().unconfirmed("another");
             });
     assertThatEnd(task).isUnconfirmed();
     assertThat(task.scope().report().doubt()).contains("no acknowledgement");

@@ -15,6 +15,7 @@ import dev.curfew.CurfewScope;
 import dev.curfew.DeadlineExceededException;
 import dev.curfew.Outcome;
 import dev.curfew.Task;
+import dev.curfew.spi.AdapterScope;
 import dev.curfew.test.ManualClock;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -253,7 +254,7 @@ class ErrorsTest extends CoreFixture {
           Curfew.current().tag("phase", "page");
           CurfewScope part =
               PART.call(() -> Curfew.current().tag("phase", "pool wait").tag("sql", "select"));
-          List.of("phase", "phase", "sql").forEach(part::untag);
+          List.of("phase", "phase", "sql").forEach(AdapterScope.of(part)::untag);
           assertThat(part.report().tags()).containsOnly(entry("phase", "page"));
         });
   }

@@ -10,11 +10,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.curfew.Curfew;
 import dev.curfew.CurfewScope;
 import dev.curfew.Task;
+import dev.curfew.Verdict;
 import dev.curfew.test.ManualClock;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.RejectedExecutionException;
 import org.junit.jupiter.api.Test;
 
@@ -47,6 +50,34 @@ class ExecutorsTest extends CoreFixture {
     wrapped.execute(() -> events.add("queued after, " + waitIsInterrupted()));
     queue.forEach(Runnable::run);
     assertThat(events).containsExactly("queued before, true", "queued after, true");
+  }
+
+  @Test
+  void theJobsOfAWrappedServiceAreStoppedWithTheCallThatWaitsForThem(ManualClock clock) {
+    ExecutorService pool = pool(2, ThreadKind.PLATFORM);
+    Callable<String> job = () -> slow.pass(Curfew.current().name());
+    Task<String> submitted = STOCK.fork(() -> Curfew.current().wrap(pool).submit(job).get());
+    Task<?> invoked = STOCK.fork(() -> Curfew.current().wrap(pool).invokeAll(List.of(job)));
+    slow.awaitArrivals(2);
+
+    clock.advance(ms(300));
+
+    assertThatEnd(submitted).hasOutcome(Verdict.TIMED_OUT);
+    assertThatEnd(invoked).hasOutcome(Verdict.TIMED_OUT);
+    assertThat(slow.interrupts()).isEqualTo(2);
+  }
+
+  @Test
+  void shutdownNowGivesBackTheJobsThatNeverRanAndLetsTheirScopeEnd() {
+    ExecutorService pool = pool(1, ThreadKind.PLATFORM);
+    pool.execute(slow::block);
+    slow.awaitArrivals(1);
+    CurfewScope scope = PAGE.call(Curfew::current);
+    Runnable job = () -> events.add("ran");
+    scope.wrap(pool).execute(job);
+
+    assertThat(scope.wrap(pool).shutdownNow()).containsExactly(job);
+    assertThat(scope.runtime().unfinished()).isEmpty();
   }
 
   @Test

@@ -55,13 +55,14 @@ class InterruptTest extends CoreFixture {
                 () ->
                     PART.run(
                         () -> {
-                          catchThrowable(
-                              () ->
-                                  barrier.around(
-                                      () -> {
-                                        clock.advance(ms(300));
-                                        noteBriefWait("inside");
-                                      }));
+                          Throwable unused =
+                              catchThrowable(
+                                  () ->
+                                      barrier.around(
+                                          () -> {
+                                            clock.advance(ms(300));
+                                            noteBriefWait("inside");
+                                          }));
                           noteWait("after");
                         })));
     assertThat(events).containsExactly("inside false", "after true");
@@ -76,13 +77,14 @@ class InterruptTest extends CoreFixture {
                 () ->
                     barrier.around(
                         () -> {
-                          catchThrowable(
-                              () ->
-                                  PART.run(
-                                      () -> {
-                                        clock.advance(ms(300));
-                                        noteBriefWait("nested");
-                                      }));
+                          Throwable unused =
+                              catchThrowable(
+                                  () ->
+                                      PART.run(
+                                          () -> {
+                                            clock.advance(ms(300));
+                                            noteBriefWait("nested");
+                                          }));
                           noteBriefWait("inside");
                         })));
     assertThat(events).containsExactly("nested false", "inside false");

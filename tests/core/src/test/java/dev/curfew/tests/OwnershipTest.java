@@ -52,7 +52,7 @@ class OwnershipTest extends CoreFixture {
             task -> ThreadKind.PLATFORM.start(task::await).parkedIn("await"),
             Task::copy,
             Task::shared,
-            task -> CompletableFuture.allOf(task, task),
+            task -> CompletableFuture.allOf(task),
             task -> Tasks.all(List.of(task)));
     for (Consumer<Task<String>> other : others) {
       Task<String> source = PART.fork(() -> slow.pass("value"));
@@ -236,6 +236,70 @@ class OwnershipTest extends CoreFixture {
 
     assertThatAnswer(stage).isTimedOutBy("stock");
     assertThat(events).containsExactly("released");
+  }
+
+  @Test
+  void aLoopThroughHandlersEndsOnceTheScopesTimeForCleanUpIsSpent(ManualClock clock) {
+    Runnable poll =
+        new Runnable() {
+          @Override
+          public void run() {
+            Task<Integer> round = PART.withExecutor(queue::add).fork(() -> 1);
+            if (!round.isDone()) {
+              round.whenComplete((value, error) -> run());
+            }
+          }
+        };
+    STOCK.run(poll::run);
+    clock.advance(ms(300));
+
+    for (int round = 0; round < 10 && !queue.isEmpty(); round++) {
+      queue.remove(0).run();
+      clock.advance(ms(500));
+    }
+
+    assertThat(queue).isEmpty();
+  }
+
+  @Test
+  void aFailureHandlerHoldsItsScopesPermitToo() {
+    Bulkhead one = Bulkhead.of("one", 1, 0);
+    PAGE.withBulkhead(one)
+        .call(
+            () ->
+                PART.withExecutor(queue::add)
+                    .fork(() -> raise(broken))
+                    .exceptionally(error -> events.add("held " + one.running())));
+
+    queue.get(0).run();
+
+    assertThat(events).containsExactly("held 1");
+    assertThat(one.running()).isZero();
+  }
+
+  @Test
+  void aSharedValueIsNotDiscardedThroughAHandlerThatPassesItOn() {
+    Task<Lease> shared = INLINE.fork(Lease::new).shared();
+
+    Task<Void> all =
+        Tasks.allOf(shared.exceptionally(error -> null), CompletableFuture.failedFuture(broken));
+
+    assertThatEnd(all).hasOutcome(Verdict.FAILED);
+    assertThat(shared.await().closes()).isZero();
+  }
+
+  @Test
+  void aLongChainOfDetachedCallsIsAnswered(ManualClock clock) {
+    CompletableFuture<String> first = new CompletableFuture<>();
+    CompletableFuture<String> last = first;
+    for (int i = 0; i < 5000; i++) {
+      CompletableFuture<String> previous = last;
+      last = PAGE.detached().callAsync(() -> previous);
+    }
+
+    first.complete("value");
+
+    assertThatAnswer(last).isSuccess("value");
   }
 
   @Test

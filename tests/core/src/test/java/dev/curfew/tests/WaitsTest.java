@@ -32,6 +32,9 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** An interrupt ends a wait. It is not left on a running thread, and makes no loop busy. */
 class WaitsTest extends CoreFixture {
+  /** A direct call would count as a poll of the flag. */
+  private final BooleanSupplier flag = CoreFixture::interrupted;
+
   private volatile boolean released;
 
   @OnEachThreadKind
@@ -190,7 +193,7 @@ class WaitsTest extends CoreFixture {
             () -> {
               stuck.pass();
               wait.run();
-              events.add("flag " + interrupted());
+              events.add("flag " + flag.getAsBoolean());
             });
       }
       stuck.open();
@@ -209,7 +212,7 @@ class WaitsTest extends CoreFixture {
 
   @OnEachThreadKind
   void aBareParkEndsWithNoFlagLeft(ThreadKind threads, ManualClock clock) {
-    BooleanSupplier flag = CoreFixture::interrupted; // a direct call would count as a poll
+
     stopAndEnd(
         threads,
         clock,
