@@ -37,11 +37,13 @@ public class OrTimeoutController implements DisposableBean {
   private final Limits limits;
   private final Orders orders;
   private final Catalog catalog;
+  private final ArticleLocks locks;
 
-  OrTimeoutController(Limits limits, Orders orders, Catalog catalog) {
+  OrTimeoutController(Limits limits, Orders orders, Catalog catalog, ArticleLocks locks) {
     this.limits = limits;
     this.orders = orders;
     this.catalog = catalog;
+    this.locks = locks;
   }
 
   /** With {@code tuned}, each HTTP request also has its budget as a timeout of its own. */
@@ -78,7 +80,10 @@ public class OrTimeoutController implements DisposableBean {
         dependency,
         () -> {
           try {
-            return catalog.get(dependency, order.sku(), requestTimeout);
+            ArticleLocks.LookUp lookUp = () -> catalog.get(dependency, order.sku(), requestTimeout);
+            return dependency == Dependency.STOCK
+                ? locks.holding(order.sku(), lookUp)
+                : lookUp.run();
           } catch (IOException e) {
             throw new CompletionException(e);
           } catch (InterruptedException e) {

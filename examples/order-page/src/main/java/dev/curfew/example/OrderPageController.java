@@ -16,7 +16,7 @@ import org.springframework.web.bind.annotation.RestController;
 
 /**
  * The order page under Curfew, with the budgets and bulkheads of {@code application.properties}.
- * The starter answers a timeout with 503, and stops the work when the client goes away.
+ * The starter answers a timeout with 504, and stops the work when the client goes away.
  */
 @RestController
 @Budget(curfew = "page")
@@ -24,11 +24,13 @@ public class OrderPageController {
   private final Curfews curfews;
   private final Orders orders;
   private final Catalog catalog;
+  private final ArticleLocks locks;
 
-  OrderPageController(Curfews curfews, Orders orders, Catalog catalog) {
+  OrderPageController(Curfews curfews, Orders orders, Catalog catalog, ArticleLocks locks) {
     this.curfews = curfews;
     this.orders = orders;
     this.catalog = catalog;
+    this.locks = locks;
   }
 
   /** Degrades: stock and reviews are left out when they are late. */
@@ -57,7 +59,9 @@ public class OrderPageController {
     return new Parts(
         order,
         curfews.get("price").fork(() -> catalog.get(PRICE, order.sku())),
-        curfews.get("stock").fork(() -> catalog.get(STOCK, order.sku())),
+        curfews
+            .get("stock")
+            .fork(() -> locks.holding(order.sku(), () -> catalog.get(STOCK, order.sku()))),
         curfews.get("reviews").fork(() -> catalog.get(REVIEWS, order.sku())));
   }
 

@@ -31,6 +31,7 @@ class DemoTest {
         .containsPattern("orTimeout +orTimeout, tuned +Curfew")
         .containsPattern("degraded answers +[1-4] +[1-4] +[1-4]")
         .containsPattern("errors and late answers +0 +0 +0")
+        .containsPattern("locks left held +0 +0 +0")
         .containsPattern("still busy after the last answer +1 ");
   }
 }

@@ -1,5 +1,6 @@
 package dev.curfew.benchmarks.service;
 
+import dev.curfew.example.ArticleLocks;
 import dev.curfew.example.Catalog;
 import dev.curfew.example.Limits;
 import dev.curfew.example.Orders;
@@ -95,7 +96,8 @@ public final class Service {
     UnaryOperator<HttpClient> adapter =
         variant == Variant.CURFEW ? CurfewHttp::wrap : UnaryOperator.identity();
     SpringApplication application =
-        new SpringApplication(Boot.class, variant.controller(), Orders.class, SlowQueries.class);
+        new SpringApplication(
+            Boot.class, variant.controller(), Orders.class, ArticleLocks.class, SlowQueries.class);
     application.addInitializers(
         context ->
             List.of(LIMITS, faults, workers, new Catalog(catalog, adapter, faults, workers))
@@ -117,6 +119,7 @@ public final class Service {
     settings.add("spring.datasource.url=" + jdbcUrl);
     settings.add("spring.datasource.hikari.maximum-pool-size=" + LIMITS.workers(Dependency.ORDERS));
     settings.add("spring.sql.init.mode=never");
+    settings.add("order-page.locks=false"); // no variant takes them, so that all do the same work
     settings.add("server.shutdown=immediate");
     settings.add("logging.level.root=off");
     settings.add("logging.level.org.springframework.boot.web.server.servlet.context=off");

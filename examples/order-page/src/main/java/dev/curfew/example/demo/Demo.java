@@ -1,5 +1,6 @@
 package dev.curfew.example.demo;
 
+import dev.curfew.example.ArticleLocks;
 import dev.curfew.example.OrderPageApplication;
 import dev.curfew.example.Workers;
 import dev.curfew.example.backend.Dependency;
@@ -23,6 +24,7 @@ public final class Demo {
   private final Curfews curfews;
   private final Faults faults;
   private final Workers workers;
+  private final ArticleLocks locks;
   private final Customers customers;
 
   /** A demo of a service that is running. */
@@ -31,6 +33,7 @@ public final class Demo {
     curfews = service.getBean(Curfews.class);
     faults = service.getBean(Faults.class);
     workers = service.getBean(Workers.class);
+    locks = service.getBean(ArticleLocks.class);
     customers = new Customers(OrderPageApplication.address(service), budget("page"), out);
   }
 
@@ -55,6 +58,7 @@ public final class Demo {
 
         Stock brownout: %s pages a second, and the stock of 1 article in %s takes %s s.
         Each variant gives stock %s and %s workers, then shows "stock unknown".
+        The look-up holds a lock in the database, and releases it in a plain finally.
         "Tuned" also copies each budget into the HTTP request's own timeout.
         """,
         Customers.PER_SECOND,
@@ -70,6 +74,7 @@ public final class Demo {
             .row("errors and late answers", r -> r.count(Kind.BAD) + r.count(Kind.GAVE_UP))
             .row("p99", round -> millis(round.p99()));
     addWork(table, "answer");
+    table.row("locks left held", Round::locksLeft);
   }
 
   /** Sends each variant this many clients that close their connection before the page is ready. */
@@ -95,7 +100,8 @@ public final class Demo {
     for (Variant variant : Variant.values()) {
       Duration spent = workers.spent();
       rounds.put(
-          variant, Round.after(customers.visit(variant, requests, patience), workers, spent));
+          variant,
+          Round.after(customers.visit(variant, requests, patience), workers, spent, locks));
     }
     faults.set(dependency, Mode.HEALTHY);
     return rounds;
