@@ -13,6 +13,7 @@ import dev.curfew.spi.AdapterScope;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.assertj.core.api.ThrowableAssert;
 import org.junit.jupiter.api.Test;
 
@@ -62,7 +63,7 @@ class ArgumentsTest extends CoreFixture {
       isNull("value", () -> scope.tag("key", null));
       isNull("action", () -> scope.onStop(null));
       isNull("resource", () -> scope.own(null));
-      isNull("executor", () -> scope.wrap(null));
+      isNull("executor", () -> scope.wrap((Executor) null));
       isNull("cancel", () -> scope.cancellable(null, () -> {}, () -> 1));
       isNull("abort", () -> scope.cancellable(() -> {}, null, () -> 1));
       isNull("work", () -> scope.shielded(null));

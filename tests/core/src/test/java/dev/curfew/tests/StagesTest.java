@@ -267,7 +267,7 @@ class StagesTest extends CoreFixture {
                         .thenRun(
                             () -> {
                               clock.advance(ms(300));
-                              events.add("interrupted " + interrupted());
+                              events.add("interrupted " + waitIsInterrupted());
                             })));
     assertThat(events).containsExactly("interrupted true");
   }

@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.RejectedExecutionException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -93,7 +94,7 @@ class RecipesTest {
             cache.remove(key, load);
           }
         });
-    return LOOKUP.callAsync(load::copy);
+    return LOOKUP.callAsync(() -> load);
   }
 
   @Test
@@ -117,6 +118,49 @@ class RecipesTest {
     clock.advance(Duration.ofSeconds(5));
 
     assertThat(cache).isEmpty();
+  }
+
+  void export(Upload upload, List<String> parts) throws InterruptedException {
+    boolean whole = false;
+    try {
+      for (String part : parts) {
+        upload.write(query(part));
+      }
+      whole = true;
+    } finally {
+      if (whole) {
+        upload.publish();
+      } else {
+        upload.abort();
+      }
+    }
+  }
+
+  /** Stands for a multipart upload. */
+  record Upload(List<String> steps) {
+    void write(String part) {
+      steps.add(part);
+    }
+
+    void publish() {
+      steps.add("published");
+    }
+
+    void abort() {
+      steps.add("aborted");
+    }
+  }
+
+  @Test
+  void anExportThatTimesOutPublishesNothing(ManualClock clock) {
+    Upload upload = new Upload(new CopyOnWriteArrayList<>());
+    Task<Void> export = LOOKUP.forkRun(() -> export(upload, List.of("first", "slow")));
+    slow.awaitArrivals(1);
+
+    clock.advance(Duration.ofMillis(100));
+
+    assertThatEnd(export).hasOutcome(Verdict.TIMED_OUT);
+    assertThat(upload.steps()).containsExactly("first", "aborted");
   }
 
   static final Curfew CHECKOUT = Curfew.of("checkout", Duration.ofSeconds(2));
