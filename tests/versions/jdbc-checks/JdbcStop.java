@@ -1,8 +1,8 @@
 import com.zaxxer.hikari.HikariDataSource;
 import dev.curfew.Curfew;
 import dev.curfew.CurfewRuntime;
+import dev.curfew.CurfewScope;
 import dev.curfew.Report;
-import dev.curfew.Task;
 import dev.curfew.jdbc.CurfewJdbc;
 import dev.curfew.test.DatabaseServer;
 import java.sql.Connection;
@@ -90,19 +90,20 @@ public final class JdbcStop {
     CompletableFuture<Exception> thrown = new CompletableFuture<>();
     try (Connection connection = source.getConnection()) {
       query("select 1").run(connection); // so that the budget goes to the endless work
-      Task<Void> task =
-          CURFEW.forkRun(
-              () -> {
-                try {
-                  endless.run(connection);
-                  thrown.complete(null);
-                } catch (SQLException | RuntimeException e) {
-                  thrown.complete(e);
-                }
-              });
-      Report report = task.ended().toCompletableFuture().get(20, TimeUnit.SECONDS);
+      CompletableFuture<CurfewScope> scope = new CompletableFuture<>();
+      CURFEW.attempt(
+          () -> {
+            scope.complete(Curfew.current());
+            try {
+              endless.run(connection);
+            } catch (SQLException | RuntimeException e) {
+              thrown.complete(e);
+            }
+            return null;
+          });
       Exception error = thrown.getNow(null);
       check(error instanceof SQLTimeoutException, pool + " gave " + error);
+      Report report = scope.join().ended().toCompletableFuture().get(20, TimeUnit.SECONDS);
       check(report.confirmed(), report.toString());
     }
     try (Connection next = source.getConnection()) {

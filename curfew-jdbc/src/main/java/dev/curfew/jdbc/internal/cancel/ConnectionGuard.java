@@ -161,12 +161,22 @@ public final class ConnectionGuard {
   }
 
   private void settle(AdapterScope scope, CancellableCall<?> attempt) throws SQLException {
-    if (!gone && !attempt.isSafeToKeep()) {
+    if (gone) {
+      return;
+    } else if (!attempt.isSafeToKeep()) {
       evict(scope, ABANDONED);
-    } else if (!gone && attempt.wasCancelled()) {
-      finish(SqlCall.of(() -> dialect.after(true)));
-    } else if (!gone) {
-      dialect.after(false);
+      return;
+    }
+    try {
+      if (attempt.wasCancelled()) {
+        finish(SqlCall.of(() -> dialect.after(true)));
+      } else {
+        dialect.after(false);
+      }
+    } catch (SQLException | RuntimeException e) { // which must not replace the call's own result
+      if (isOpen()) { // HikariCP 5 has closed it already if the cancel looked like a timeout
+        evict(scope, "a JDBC connection could not be reset after a call: " + e);
+      }
     }
   }
 
