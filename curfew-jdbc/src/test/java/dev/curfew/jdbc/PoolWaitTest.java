@@ -191,7 +191,7 @@ class PoolWaitTest {
               });
       Callable<Boolean> borrowsHere =
           () -> {
-            CURFEW.run(() -> CurfewJdbc.wrap(pool).getConnection().close()); // it has seen no use
+            CURFEW.run(() -> CurfewJdbc.wrap(pool).getConnection().close());
             lastUse.set(System.nanoTime());
             return borrowers.get(borrowers.size() - 1) == Thread.currentThread();
           };

@@ -113,7 +113,7 @@ class RaceTest {
     }
   }
 
-  /** A new wrapper borrows on another thread if the pool's idle connection looks this old. */
+  /** The wrapper borrows on another thread if the pool's idle connection looks this old. */
   private static void makeStale(HikariDataSource pool) throws ReflectiveOperationException {
     Field bag = Reflection.field(HikariPool.class, "connectionBag");
     for (Object entry : ((ConcurrentBag<?>) bag.get(pool.getHikariPoolMXBean())).values()) {

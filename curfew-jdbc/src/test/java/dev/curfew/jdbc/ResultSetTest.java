@@ -4,6 +4,7 @@ import static dev.curfew.jdbc.Database.eventually;
 import static dev.curfew.jdbc.Database.execute;
 import static dev.curfew.jdbc.Database.number;
 import static dev.curfew.jdbc.Request.BUDGET;
+import static dev.curfew.jdbc.Request.CURFEW;
 import static dev.curfew.test.CurfewAssertions.assertThatEnd;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -210,6 +211,20 @@ class ResultSetTest {
       db.awaitBlocked(request);
       clock.advance(BUDGET);
       request.timeout();
+
+      assertThat(count(rows)).isEqualTo(600);
+    }
+  }
+
+  @Test
+  void aStreamOutlivesTheDeadlineOfTheCurfewThatReturnedIt(ManualClock clock) throws Exception {
+    try (Database db = Database.open(Driver.MARIADB);
+        Connection connection = db.dataSource.getConnection();
+        Statement statement = connection.createStatement()) {
+      statement.setFetchSize(5);
+      ResultSet rows = CURFEW.call(() -> statement.executeQuery("select seq from seq_1_to_600"));
+      clock.advance(BUDGET);
+      number(connection, "select 1");
 
       assertThat(count(rows)).isEqualTo(600);
     }

@@ -97,7 +97,7 @@ public final class WrapperCost {
     costs.add(name, turns(pool, times, use, wrapped -> wrapped.getConnection().close()));
   }
 
-  /** The prelude makes the pool busy or quiet: it is busy for 10 ms after a connection's return. */
+  /** The prelude makes the pool busy or quiet. */
   private static List<Costs.Turn> turns(DataSource pool, int times, Use use, Prelude prelude) {
     DataSource wrapped = CurfewJdbc.wrap(pool);
     return Stream.of(

@@ -211,7 +211,7 @@ public final class ConnectionGuard {
       }
       return patience == null ? scope.finish(abort, work) : scope.finish(patience, abort, work);
     } catch (SQLException e) {
-      orphaned = !scope.scope().isStopped() && OrphanedQuery.isLeftBy(dialect, e);
+      orphaned = scope.stop() == null && OrphanedQuery.isLeftBy(dialect, e);
       throw e;
     } finally {
       try {
@@ -244,8 +244,7 @@ public final class ConnectionGuard {
               () -> {
                 detectDialect();
                 dialect.endOpenTransfer();
-                return !user.scope().isStopped()
-                    || dialect.connection().isValid(VALIDATION_SECONDS);
+                return !Stops.cutShort(user) || dialect.connection().isValid(VALIDATION_SECONDS);
               });
     } catch (SQLException e) {
       usable = false;

@@ -151,8 +151,11 @@ public final class Transaction {
    * Some drivers commit on close, and some pools lend the open transaction to the next borrower.
    */
   public void rollbackIfAbandoned() throws SQLException {
-    boolean stopped = guard.lastStop() != null || AdapterScope.current().scope().isStopped();
-    if (stopped && owned && isOpen() && guard.isOpen() && !guard.finish(pooled::getAutoCommit)) {
+    if (owned
+        && isOpen()
+        && (guard.lastStop() != null || AdapterScope.current().stop() != null)
+        && guard.isOpen()
+        && !guard.finish(pooled::getAutoCommit)) {
       rollback();
     }
   }

@@ -32,7 +32,7 @@ public final class Borrowing {
     boolean endedByTheStop = false;
     try {
       // Work that was interrupted often sets the flag again, on its way to the clean-up.
-      return scope.scope().isStopped()
+      return scope.stop() != null
           ? InterruptFlag.clearDuring(() -> onThisThread(scope, source))
           : pool.take(scope, source);
     } catch (DeadlineExceededException | CancelledException stop) {

@@ -12,8 +12,7 @@ import javax.sql.DataSource;
 /**
  * HikariCP. It validates a connection that has been idle for half a second on the borrower's
  * thread, where nothing can stop it: against a frozen server, five seconds for each. Such a borrow
- * is made on another thread. A busy pool is spared that cost, since it has just heard from the
- * server.
+ * is made on another thread. Where it cannot be foreseen, every borrow from a quiet pool is.
  */
 final class HikariCp extends Pool {
   private static final long BUSY_NANOS = 10_000_000;
@@ -37,9 +36,6 @@ final class HikariCp extends Pool {
 
   @Override
   Connection take(AdapterScope scope, SqlCall<Connection> source) throws SQLException {
-    if (System.nanoTime() - lastReturn < BUSY_NANOS) {
-      return super.take(scope, source);
-    }
     int ahead = borrowers.getAndIncrement();
     try {
       return mayValidate(ahead) && canUseAnotherThread()
@@ -52,9 +48,12 @@ final class HikariCp extends Pool {
 
   private boolean mayValidate(int borrowersAhead) {
     HikariPoolMXBean started = pool.getHikariPoolMXBean();
-    return started != null
-        && started.getIdleConnections() > 0
-        && !HikariIdleTimes.nextAreFresh(started, borrowersAhead + 1);
+    if (started == null) {
+      return false;
+    } else if (HikariIdleTimes.canRead(started)) {
+      return !HikariIdleTimes.nextAreFresh(started, borrowersAhead + 1);
+    }
+    return System.nanoTime() - lastReturn >= BUSY_NANOS && started.getIdleConnections() > 0;
   }
 
   private boolean canUseAnotherThread() {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Foresees whether HikariCP will lend a connection without validating it. The pool has no API for
- * that, so this reads its fields. Where it cannot, the answer is no, which costs only time.
+ * that, so this reads its fields.
  *
  * <p>The pool first tries the connections that this thread gave back, latest first, and then the
  * first idle one in its shared list.
@@ -35,10 +35,15 @@ final class HikariIdleTimes {
 
   private HikariIdleTimes() throws ReflectiveOperationException {}
 
+  /** False for a version with other fields, and on the module path. */
+  static boolean canRead(HikariPoolMXBean pool) {
+    return LINKED != null && pool instanceof HikariPool;
+  }
+
   /** Whether the connections for this many borrowers, this thread among them, are all fresh. */
   static boolean nextAreFresh(HikariPoolMXBean pool, int borrowers) {
     try {
-      return LINKED != null && pool instanceof HikariPool && LINKED.look(pool, borrowers);
+      return LINKED != null && LINKED.look(pool, borrowers);
     } catch (IllegalAccessException | RuntimeException | LinkageError anotherLayout) {
       return false;
     }

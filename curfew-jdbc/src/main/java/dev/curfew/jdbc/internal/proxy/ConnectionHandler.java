@@ -1,8 +1,8 @@
 package dev.curfew.jdbc.internal.proxy;
 
-import dev.curfew.Curfew;
 import dev.curfew.Discardable;
 import dev.curfew.jdbc.internal.base.SqlCall;
+import dev.curfew.jdbc.internal.base.Stops;
 import dev.curfew.jdbc.internal.cancel.ConnectionGuard;
 import dev.curfew.jdbc.internal.cancel.Transaction;
 import dev.curfew.jdbc.internal.driver.Activity;
@@ -44,7 +44,7 @@ final class ConnectionHandler extends WrapperHandler {
     AdapterScope scope = AdapterScope.current();
     if (!scope.isOutside()) {
       unwrappedIn = scope;
-      mayNeedRepair |= !scope.scope().isStopped();
+      mayNeedRepair |= scope.stop() == null;
     }
   }
 
@@ -109,7 +109,7 @@ final class ConnectionHandler extends WrapperHandler {
         activity,
         () -> {
           guard.dialect().findSession(statement);
-          if (stream != null && !Curfew.current().isOutside()) {
+          if (stream != null && !AdapterScope.current().isOutside()) {
             stream.makeWay();
           }
           return transaction.send(sql, activity, call);
@@ -126,7 +126,7 @@ final class ConnectionHandler extends WrapperHandler {
   }
 
   private void repairIfStopped() throws SQLException {
-    if (mayNeedRepair && unwrappedIn != null && unwrappedIn.scope().isStopped()) {
+    if (mayNeedRepair && unwrappedIn != null && Stops.cutShort(unwrappedIn)) {
       mayNeedRepair = false;
       closeStreamIfStopped();
       guard.repair(unwrappedIn);
@@ -134,7 +134,7 @@ final class ConnectionHandler extends WrapperHandler {
   }
 
   private void closeStreamIfStopped() throws SQLException {
-    if (stream != null && (stream.wasLeftOpenByAStop() || Curfew.current().isStopped())) {
+    if (stream != null && (stream.wasLeftOpenByAStop() || AdapterScope.current().stop() != null)) {
       abandon(stream);
     }
   }
@@ -145,7 +145,7 @@ final class ConnectionHandler extends WrapperHandler {
 
   private void close() throws SQLException {
     try {
-      if (stream != null && (stream.wasLeftOpenByAStop() || !Curfew.current().isOutside())) {
+      if (stream != null && (stream.wasLeftOpenByAStop() || !AdapterScope.current().isOutside())) {
         stream.close();
       }
       if (unwrappedIn != null) {

@@ -1,7 +1,5 @@
 package dev.curfew.jdbc.internal.proxy;
 
-import dev.curfew.Curfew;
-import dev.curfew.CurfewScope;
 import dev.curfew.jdbc.internal.base.SqlAction;
 import dev.curfew.jdbc.internal.base.SqlCall;
 import dev.curfew.jdbc.internal.base.Stops;
@@ -38,7 +36,7 @@ final class CurfewResultSet extends ForwardingResultSet {
   private final Lazy lazy;
 
   /** The scope whose work this result is. Null if it was opened after that scope's stop. */
-  private final @Nullable CurfewScope opener;
+  private final @Nullable AdapterScope opener;
 
   private long moves;
 
@@ -54,7 +52,7 @@ final class CurfewResultSet extends ForwardingResultSet {
     buffered = statement != null && dialect.isBuffered(statement.target, rows);
     lazy = dialect.lazyParts(rows);
     boolean drains = !buffered && statement != null && dialect.drainsOnClose();
-    opener = drains && !Curfew.current().isStopped() ? Curfew.current() : null;
+    opener = drains && AdapterScope.current().stop() == null ? AdapterScope.current() : null;
     if (drains) {
       owner.stream = this;
     }
@@ -85,7 +83,7 @@ final class CurfewResultSet extends ForwardingResultSet {
       owner.stream = null;
       Statement sender = statement.target;
       AdapterScope scope =
-          opener != null && opener.isStopped() ? AdapterScope.of(opener) : AdapterScope.current();
+          opener != null && Stops.cutShort(opener) ? opener : AdapterScope.current();
       owner.guard.closeUnread(scope, sender, () -> owner.guard.dialect().closeStream(sender, rows));
     } else if (buffered) {
       rows.close();
@@ -352,7 +350,7 @@ final class CurfewResultSet extends ForwardingResultSet {
   }
 
   boolean wasLeftOpenByAStop() {
-    return opener != null && opener.isStopped();
+    return opener != null && Stops.cutShort(opener);
   }
 
   /** Closes a stream whose rest is not wanted. A row may be lost, so nobody may read on. */
