@@ -136,7 +136,8 @@ final class AsyncAttempt implements AsyncExecCallback, CancellableDependency {
       if (!holdsConnection) {
         untilReported = scope.hold();
       } else if (shared && !over) {
-        scope.unconfirmed("Apache resets an HTTP/2 stream only when the server next sends on it");
+        AdapterScope.of(scope)
+            .unconfirmed("Apache resets an HTTP/2 stream only when the server next sends on it");
       }
     }
     if (holdsConnection) {
@@ -238,7 +239,7 @@ final class AsyncAttempt implements AsyncExecCallback, CancellableDependency {
       return;
     }
     if (!hasSocket && secure && !Handshakes.areInReach()) {
-      scope.unconfirmed("a TLS handshake may go on until it times out");
+      AdapterScope.of(scope).unconfirmed("a TLS handshake may go on until it times out");
     }
     handshakes.forEach(session -> session.close(CloseMode.IMMEDIATE));
     begun.forEach(Cancellable::cancel);

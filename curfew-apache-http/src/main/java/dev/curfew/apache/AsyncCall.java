@@ -148,7 +148,7 @@ final class AsyncCall implements AsyncExecCallback, CancellableDependency {
       // Outside the stopped scope, since the call that gets the lease goes on from this thread.
       runIn(AdapterScope.outside(), attempt::cancel);
     } catch (RuntimeException e) {
-      scope().unconfirmed("Apache's cancel failed: " + e);
+      AdapterScope.of(scope()).unconfirmed("Apache's cancel failed: " + e);
     }
     caller.failed(forFuture(stop));
   }

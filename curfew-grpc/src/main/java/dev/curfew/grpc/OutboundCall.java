@@ -42,7 +42,9 @@ final class OutboundCall<Q, R> extends ForwardingClientCall<Q, R> {
   /** The scope had stopped before the start, so the real call was never started. */
   private volatile boolean unsent;
 
-  /** Only a blocking stub's thread touches it. */
+  private final Thread creator = Thread.currentThread();
+
+  /** Only the creator touches it. An interceptor may use the call from other threads too. */
   private @Nullable Registration interruptsHeld;
 
   OutboundCall(
@@ -121,7 +123,7 @@ final class OutboundCall<Q, R> extends ForwardingClientCall<Q, R> {
   @Override
   public void halfClose() {
     unlessStopped(super::halfClose);
-    if (blocking) {
+    if (blocking && Thread.currentThread() == creator) {
       // The stub would set the flag again after an interrupt, and so fail the caller's clean-up.
       interruptsHeld = AdapterScope.holdInterrupts();
     }
@@ -174,7 +176,7 @@ final class OutboundCall<Q, R> extends ForwardingClientCall<Q, R> {
   }
 
   private void releaseInterrupts() {
-    if (interruptsHeld != null) {
+    if (Thread.currentThread() == creator && interruptsHeld != null) {
       interruptsHeld.close();
       interruptsHeld = null;
     }
