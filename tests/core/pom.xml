@@ -32,7 +32,7 @@
     <profile>
       <id>pit</id>
       <properties>
-        <mutate>~^dev\.curfew\.[A-Z].*</mutate>
+        <mutate>~^dev\.curfew\.([A-Z]|internal\.|spi\.).*</mutate>
       </properties>
       <build>
         <plugins>
