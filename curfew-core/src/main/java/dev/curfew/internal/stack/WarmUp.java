@@ -18,15 +18,13 @@ public final class WarmUp {
 
   private static void run() {
     Thread thread = Thread.currentThread();
-    WaitMark mark = new WaitMark(thread);
+    WaitMark mark = new StackRequest(thread).take();
     ClassFiles classes = new ClassFiles(thread, null);
     List<StackTraceElement> stack = mark.stack();
     for (int i = 1; i < stack.size(); i++) {
       CallSites.at(stack.get(i), stack.get(i - 1), classes);
     }
-    ScopeStack whole = new ScopeStack(stack, 0, stack.size(), mark.activity(), classes);
-    whole.place(new SparedLibraries(List.of()));
-    whole.remedy();
+    Judgement.of(stack, 0, stack.size(), true, mark.activity(), classes, new SparedLibraries(List.of()));
     mark.stillHolds();
   }
 }

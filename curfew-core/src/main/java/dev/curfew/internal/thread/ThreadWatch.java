@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ThreadWatch {
   private static final long SHORTEST_PAUSE = 250_000;
-  private static final long LONGEST_PAUSE = 25_000_000;
+  private static final long USUAL_PAUSE = 25_000_000;
 
   /** The pause grows by this for each other watched thread, since each look has its cost. */
   private static final long PAUSE_FOR_EACH_OTHER = 2_000_000;
@@ -168,11 +168,14 @@ final class ThreadWatch {
     return NEVER;
   }
 
-  /** A quarter of the time since something happened, or all of it if many threads are watched. */
+  /**
+ * A quarter of the time since something happened, up to 25 ms, or a hundredth for an old straggler.
+ * If many threads are watched it can be all of that time.
+ */
   private long pause() {
     long age = System.nanoTime() - lastEvent;
     long crowded = (WATCHED.get() - 1) * PAUSE_FOR_EACH_OTHER;
-    return Math.max(Math.min(age / 4, LONGEST_PAUSE), Math.min(age, crowded));
+    return Math.max(Math.min(age / 4, Math.max(USUAL_PAUSE, age / 100)), Math.min(age, crowded));
   }
 
   private void lookAgainIn(long pause) {
