@@ -116,6 +116,7 @@ public final class Task<T extends @Nullable Object> extends Stage<T> {
     return this;
   }
 
+  /** A task, so that every stage derived from this one is a task too. */
   @Override
   public <U extends @Nullable Object> Task<U> newIncompleteFuture() {
     return newTask(Role.DERIVED);

@@ -111,8 +111,9 @@ public final class AdapterScope {
   }
 
   /**
-   * Tells later whether this thread is in clean-up now, even before any stop. It costs as much as
-   * making an exception, and the stack is judged only when the result is asked.
+   * Captures the stack. The result says whether this thread was in clean-up at this point, even
+   * before any stop. It costs as much as making an exception, and the stack is judged only when the
+   * result is asked.
    */
   public BooleanSupplier markCleanUp() {
     return scope == null ? () -> false : CleanUp.mark();
@@ -143,7 +144,7 @@ public final class AdapterScope {
    * call at a time, 4 ms apart at first and 50 ms at most, until the work returns. If that takes
    * more than the grace period, {@code abort} runs as well, and the scope's end is unconfirmed.
    * This method returns only when no cancel is in flight, or the abort is over. So {@code abort}
-   * must make a straying cancel harmless.
+   * must make a cancel that is still running harmless.
    *
    * <p>Work that returns gives its value, stop or no stop, since it may hold a lock by then. Work
    * that throws after the stop, outside clean-up, throws the stop with its error as the cause.
@@ -163,7 +164,9 @@ public final class AdapterScope {
     return callInterruptibly(() -> true, work);
   }
 
-  /** The same, but until the grace period is over only while {@code mayInterrupt} says so. */
+  /**
+   * The same, but during the grace period it interrupts only while {@code mayInterrupt} is true.
+   */
   public <T extends @Nullable Object, X extends Exception> T callInterruptibly(
       BooleanSupplier mayInterrupt, Work<T, X> work) throws X {
     Require.present(mayInterrupt, "mayInterrupt");

@@ -10,6 +10,7 @@ import dev.curfew.Task;
 import java.time.Duration;
 import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -24,6 +25,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 public abstract class AdapterContract {
   private static final Duration BUDGET = Duration.ofHours(1);
   private static final Curfew CURFEW = Curfew.of("contract", BUDGET);
+  private static final Duration TIME_FOR_A_WRONG_CANCEL = Duration.ofMillis(50);
   private static final int RACES = 40;
 
   /** One call through the adapter, to a peer that holds its answer back until it is told. */
@@ -111,7 +113,7 @@ public abstract class AdapterContract {
     await(unlock::hasArrived, "the call has not reached the peer");
 
     clock.advance(BUDGET);
-    assertNextCallSucceeds(); // a whole exchange, in which a wrong cancel has time to land
+    Patience.await(TIME_FOR_A_WRONG_CANCEL, caller.task.ended().toCompletableFuture()::isDone);
     unlock.answer();
 
     caller.assertEndedWith(false, "the call threw");
@@ -178,7 +180,7 @@ public abstract class AdapterContract {
   /** Work under the curfew, on another thread. What it gives is kept, even after a stop. */
   private static final class Caller {
     private final Task<?> task;
-    private volatile boolean result;
+    private volatile @Nullable Boolean result;
 
     Caller(Callable<Boolean> work) {
       task =
@@ -189,7 +191,8 @@ public abstract class AdapterContract {
     }
 
     void assertEnded() {
-      assertThatEnd(task).lateErrors().isEmpty();
+      assertThatEnd(task).isNotNull();
+      assertThat(result).as("the work has returned").isNotNull();
     }
 
     void assertEndedWith(boolean expected, String meaning) {

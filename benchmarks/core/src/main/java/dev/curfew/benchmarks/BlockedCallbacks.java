@@ -37,7 +37,8 @@ public final class BlockedCallbacks {
               });
     }
     TimeUnit.NANOSECONDS.sleep(deadline - System.nanoTime());
-    System.out.println("while the callbacks get their threads: " + others(() -> arrived.getCount() > 0));
+    System.out.println(
+        "while the callbacks get their threads: " + others(() -> arrived.getCount() > 0));
     arrived.await();
     System.out.println("with all of them blocked: " + others(() -> false));
     System.out.println("threads: " + ManagementFactory.getThreadMXBean().getPeakThreadCount());
@@ -57,6 +58,7 @@ public final class BlockedCallbacks {
     }
     Collections.sort(late);
     return "median %.1f ms, p99 %.1f ms, worst %.1f ms"
-        .formatted(late.get(late.size() / 2), late.get(late.size() * 99 / 100), late.get(late.size() - 1));
+        .formatted(
+            late.get(late.size() / 2), late.get(late.size() * 99 / 100), late.get(late.size() - 1));
   }
 }

@@ -41,8 +41,8 @@ import org.jspecify.annotations.Nullable;
  * scope too: work that arrives late links it in again, so it gets the deadline, but the scope does
  * not end a second time.
  *
- * <p>A root is always in its wheel, with no time if it has nothing to wait for. That is how a
- * runtime finds its scopes without keeping a second list.
+ * <p>A root is always in its wheel, armed at {@code NEVER} if it needs no alarm of its own. That is
+ * how a runtime finds its scopes without keeping a second list.
  *
  * <p>The lock is taken with a lambda, which is the only form that lets go of it after a stack
  * overflow. The checker of {@code GuardedBy} cannot see that, nor that a tree shares one stripe. So
@@ -192,7 +192,7 @@ public final class Scope extends Alarm {
   private Opening openLocked(@Nullable StopTarget work, boolean starts, @Nullable Runnable onStop) {
     retainParent();
     link();
-    notice(openedAt);
+    stopIfOverdue(openedAt);
     if (stop != null) {
       return Opening.STOPPED;
     }
@@ -214,7 +214,7 @@ public final class Scope extends Alarm {
 
   @GuardedBy("stripe")
   private boolean startLocked(@Nullable StopTarget waiting, StopTarget work, long now) {
-    notice(now);
+    stopIfOverdue(now);
     if (verdict != null) {
       return false;
     }
@@ -306,14 +306,17 @@ public final class Scope extends Alarm {
     if (stop == null && !pastPointOfNoReturn && (deadline != NEVER || phase == ENDED)) {
       long now = runtime.now();
       if (now >= deadline || phase == ENDED) {
-        retainUnlessStopped(null, now);
+        retainAndAddUnlessStopped(null, now);
         release();
       }
     }
     return stop;
   }
 
-  /** Keeps later stops from this scope and so many of its ancestors, up to one that has stopped. */
+  /**
+   * Keeps later stops from this scope and its nearest {@code ancestors} ancestors, up to one that
+   * has stopped.
+   */
   public void passPointOfNoReturn(int ancestors) {
     stripe.update(
         () -> {
@@ -347,7 +350,7 @@ public final class Scope extends Alarm {
   /** Stops the scope if its deadline has passed, starting from the ancestor that set it. */
   @GuardedBy("stripe")
   @SuppressWarnings("GuardedBy")
-  private void notice(long now) {
+  private void stopIfOverdue(long now) {
     if (now < deadline || stop != null || pastPointOfNoReturn) {
       return;
     }
@@ -495,14 +498,14 @@ public final class Scope extends Alarm {
 
   /** Retains in any case. Adds the target only if no stop has come or is due, and says whether. */
   @SuppressWarnings("GuardedBy")
-  public boolean retainUnlessStopped(@Nullable StopTarget target, long now) {
-    return stripe.locked(() -> retainUnlessStoppedLocked(target, now));
+  public boolean retainAndAddUnlessStopped(@Nullable StopTarget target, long now) {
+    return stripe.locked(() -> retainAndAddUnlessStoppedLocked(target, now));
   }
 
   @GuardedBy("stripe")
-  private boolean retainUnlessStoppedLocked(@Nullable StopTarget target, long now) {
+  private boolean retainAndAddUnlessStoppedLocked(@Nullable StopTarget target, long now) {
     countUp();
-    notice(now);
+    stopIfOverdue(now);
     if (stop == null) {
       add(target);
     }
@@ -579,7 +582,9 @@ public final class Scope extends Alarm {
     return countDown();
   }
 
-  /** The same for the work, noting its answer, and at the same time the end if nothing is owned. */
+  /**
+   * Releases the work and records its answer. If there is nothing to close, records the end too.
+   */
   @SuppressWarnings("GuardedBy")
   @Nullable Scope releaseAnswered(@Nullable Throwable failure, long now) {
     return stripe.<@Nullable Scope>locked(() -> releaseAnsweredLocked(failure, now));
@@ -652,7 +657,7 @@ public final class Scope extends Alarm {
         scope.phase = CLOSING;
         scope.pending = 1;
         if (scope.stop != null && !scope.willFire() && scope.details.ownsResources()) {
-          // The grace period went on waiting for a child. The resources get one of their own.
+          // The grace period was used up waiting for a child. The resources get one of their own.
           scope.arm(Nanos.plus(scope.runtime.now(), scope.runtime.settings().gracePeriod()));
         }
         return scope;
@@ -854,7 +859,10 @@ public final class Scope extends Alarm {
     return stripe.locked(() -> pending);
   }
 
-  /** Adds this scope to {@code working} if it waits for more than its children, and those too. */
+  /**
+   * Adds this scope to {@code working} if it waits for more than its children, and its children to
+   * {@code toVisit}.
+   */
   @SuppressWarnings("GuardedBy")
   void survey(List<Scope> working, Collection<Scope> toVisit) {
     stripe.update(() -> surveyLocked(working, toVisit));

@@ -24,7 +24,8 @@ public final class WarmUp {
     for (int i = 1; i < stack.size(); i++) {
       CallSites.at(stack.get(i), stack.get(i - 1), classes);
     }
-    Judgement.of(stack, 0, stack.size(), true, mark.activity(), classes, new SparedLibraries(List.of()));
+    Judgement.of(
+        stack, 0, stack.size(), true, mark.activity(), classes, new SparedLibraries(List.of()));
     mark.stillHolds();
   }
 }

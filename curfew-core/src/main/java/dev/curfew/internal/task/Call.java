@@ -64,7 +64,7 @@ public final class Call {
     } catch (Throwable error) {
       Throwable thrown = fail(scope, frame, error);
       if (!scope.started() && wasCleanUp(scope, null)) {
-        return call(source, work); // the stop came just as it opened; now it is seen beforehand
+        return call(source, work); // a new scope sees the stop first, and so opens as clean-up
       }
       throw Failures.<X>asDeclared(thrown);
     }

@@ -52,12 +52,16 @@ public final class StageFunction {
 
   public Executor on(Executor executor) {
     Require.present(executor, "executor");
-    if (scope == null || isDetached()) {
-      return executor;
-    }
     // The JDK makes the same swap, in case the common pool has no threads.
     Executor chosen = executor == ForkJoinPool.commonPool() ? source.defaultExecutor() : executor;
     return job -> {
+      if (isSkipped()) {
+        job.run(); // it does nothing, and so is not worth the executor's time
+        return;
+      } else if (scope == null || isDetached()) {
+        chosen.execute(job);
+        return;
+      }
       Registration hold = ScopeEntry.hold(scope);
       queued = hold;
       releaseWithStage();
@@ -143,8 +147,7 @@ public final class StageFunction {
 
   <R extends @Nullable Object> R get(boolean cleansUp, Supplier<? extends R> function) {
     source.announce();
-    TaskFuture<?> own = stage;
-    if (skippable && own != null && own.isDone()) {
+    if (isSkipped()) {
       throw new CancellationException(); // into the future behind the relay, which nobody has
     }
     if (upstream != null) {
@@ -189,6 +192,11 @@ public final class StageFunction {
         own.release();
       }
     }
+  }
+
+  private boolean isSkipped() {
+    TaskFuture<?> own = stage;
+    return skippable && own != null && own.isDone();
   }
 
   private boolean isDetached() {

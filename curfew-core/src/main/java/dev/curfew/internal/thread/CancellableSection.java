@@ -81,7 +81,7 @@ public final class CancellableSection extends StopTarget {
   private <T extends @Nullable Object, X extends Exception> T runInFrame(Work<T, X> work)
       throws X, InterruptedException {
     long now = scope.runtime().now();
-    if (!scope.retainUnlessStopped(this, now)) {
+    if (!scope.retainAndAddUnlessStopped(this, now)) {
       enterStopped(now);
     }
     T value;
@@ -103,7 +103,7 @@ public final class CancellableSection extends StopTarget {
       throw Errors.stopped(scope, null);
     }
     stopping = new Stopping(Math.max(now, stop().timeIn(scope.runtime())));
-    stopping.goOnAfter(spared);
+    stopping.cancelOrJudgeAgainAfter(spared);
   }
 
   /** Returns, or throws the stop, once no cancel can reach the resource any more. */
@@ -113,8 +113,8 @@ public final class CancellableSection extends StopTarget {
     }
     Stopping stopped = stopping; // null if the scope is past its end, and told nobody
     boolean cancelled = stopped != null && stopped.awaitQuiet();
-    boolean stands = !canBeRefused() || (kind == Kind.CALL && error == null);
-    if (stands || (!cancelled && CleanUp.sparedFor(scope) > 0)) {
+    boolean keepsOwnResult = !canBeRefused() || (kind == Kind.CALL && error == null);
+    if (keepsOwnResult || (!cancelled && CleanUp.sparedFor(scope) > 0)) {
       scope.release();
       return;
     }
@@ -181,14 +181,14 @@ public final class CancellableSection extends StopTarget {
 
     private void judge(Frame own, StackRequest request) {
       boolean looks = kind != Kind.CLOSE_UNREAD && !hasReturned();
-      StackView view = looks ? StackView.below(own, request.take().stack()) : null;
+      StackView view = looks ? StackView.callersOf(own, request.take().stack()) : null;
       request.cancel();
       if (!hasReturned()) { // otherwise the trace may be of whatever came next
-        goOnAfter(view == null ? 0 : view.sparedFor());
+        cancelOrJudgeAgainAfter(view == null ? 0 : view.sparedFor());
       }
     }
 
-    void goOnAfter(long spared) {
+    void cancelOrJudgeAgainAfter(long spared) {
       if (spared > 0) {
         wasSpared = true;
         next(spared, Lane.INTERRUPT, this::requestJudgement);
@@ -200,7 +200,8 @@ public final class CancellableSection extends StopTarget {
         }
         state = State.STOPPING;
       }
-      // A cancel gets its full time to work. With none, the time spent as clean-up counts too.
+      // With a cancel, the time to the abort counts from the end of the sparing. Without one, it
+      // counts from the stop.
       long now = runtime.now();
       long since = wasSpared && cancel != null ? now : Math.max(enteredAt, stop().timeIn(runtime));
       next(Nanos.plus(since, patience) - now, Lane.ABORT, this::abort);

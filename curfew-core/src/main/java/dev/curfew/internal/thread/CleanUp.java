@@ -35,8 +35,8 @@ public final class CleanUp {
   }
 
   /**
-   * A checkpoint that stands in a {@code catch} itself asks whether the stop was the cause, and
-   * must be told. One further in, in a method that clean-up happens to call, lets that method run.
+   * A checkpoint written directly in a {@code catch} or {@code finally} throws, since it is there
+   * to ask about the stop. One in a method that is called from there does not.
    */
   public static void checkpoint(Scope scope) {
     RuntimeException refusal = refusal(scope, scope.poll(), true);

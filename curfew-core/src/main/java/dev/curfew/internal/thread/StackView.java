@@ -40,7 +40,7 @@ final class StackView {
   }
 
   /** What led to a marked frame, leaving out the work inside it. */
-  static @Nullable StackView below(Frame marked, List<StackTraceElement> trace) {
+  static @Nullable StackView callersOf(Frame marked, List<StackTraceElement> trace) {
     int start = trace.size() < LONGEST_TRACE ? markerOf(marked, trace) : 0;
     return start < 0 ? null : from(start, marked, entryOf(marked), trace, Activity.RUNNING);
   }

@@ -33,7 +33,7 @@ final class StopProgress {
     return inCleanUp ? Math.max(0, bound - spentInCleanUp) : 0;
   }
 
-  /** If so, whatever it began before the stop is no part of the clean-up that it is in now. */
+  /** Whether the thread has been seen outside clean-up since the stop. */
   boolean wasSeenAtOrdinaryWork() {
     return seenAtOrdinaryWork;
   }

@@ -169,9 +169,9 @@ final class ThreadWatch {
   }
 
   /**
- * A quarter of the time since something happened, up to 25 ms, or a hundredth for an old straggler.
- * If many threads are watched it can be all of that time.
- */
+   * A quarter of the time since something happened, up to 25 ms, or a hundredth for an old
+   * straggler. If many threads are watched it can be all of that time.
+   */
   private long pause() {
     long age = System.nanoTime() - lastEvent;
     long crowded = (WATCHED.get() - 1) * PAUSE_FOR_EACH_OTHER;
