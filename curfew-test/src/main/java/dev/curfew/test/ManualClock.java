@@ -1,6 +1,8 @@
 package dev.curfew.test;
 
 import dev.curfew.CurfewClock;
+import dev.curfew.Registration;
+import dev.curfew.spi.AdapterScope;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -24,16 +26,19 @@ public final class ManualClock implements CurfewClock.Stepped {
   public ManualClock() {}
 
   /**
-   * Jumps forward, and returns once the stops that fell due are delivered: threads interrupted,
-   * tasks answered, stop actions run. It does not wait for an action or a callback that blocks, nor
-   * for the interrupted work to end; use {@code ended()} for that.
+   * Jumps forward, and returns once the stops that fell due are delivered: waiting threads
+   * interrupted, tasks answered, stop actions run. It does not wait for an action or a callback
+   * that blocks, nor for the interrupted work to end; use {@code ended()} for that.
    *
    * <p>A stop happens at the end of the jump, so its grace period is still to come.
    */
   public void advance(Duration time) {
     now.accumulateAndGet(nanos(time), Math::addExact);
-    timers.forEach(Runnable::run);
-    deliveries.await();
+    // The caller may be the work that this stops, and the wait here is no part of that work.
+    try (Registration ignored = AdapterScope.holdInterrupts()) {
+      timers.forEach(Runnable::run);
+      deliveries.await();
+    }
     for (Sleeper sleeper : List.copyOf(sleepers)) {
       if (sleeper.until <= now.get()) {
         sleepers.remove(sleeper);
