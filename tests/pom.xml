@@ -17,6 +17,7 @@
     <module>core</module>
     <module>docs</module>
     <module>http</module>
+    <module>libraries</module>
     <module>services</module>
     <module>scala3</module>
     <module>soak</module>

@@ -5,7 +5,7 @@ package dev.curfew.internal.stack;
  *
  * @param cleansUp whether the call is made from a {@code catch} or {@code finally}, or is a {@code
  *     close}
- * @param retries whether it is in a {@code catch} that loops back into its {@code try}
+ * @param retries whether it is in a {@code catch} that goes on to try again, by a loop or a call
  * @param pollsAhead whether the method can go on to test the thread's interrupt flag
  * @param loopsBlindly whether the method can come round to this call again without that test
  * @param returnsNothing whether the method is {@code void}, and so cannot tell its caller to stop

@@ -2,7 +2,9 @@ package dev.curfew.internal.stack;
 
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.OptionalInt;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +15,7 @@ import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
+import org.objectweb.asm.tree.VarInsnNode;
 
 /**
  * Finds the calls that a line of a stack trace can stand for, and reads what surrounds them.
@@ -107,9 +110,14 @@ final class CallSiteReader {
     int[] inHandler = Arrays.stream(sites).filter(flow::isInHandler).toArray();
     int site = sites[0];
     BitSet untilPoll = flow.reachableFrom(site + 1, this::polls);
+    // A finally has a copy outside the handler. A catch that calls its own method is a retry.
+    boolean inCatch = inHandler.length == sites.length;
+    boolean nextAttempt = inCatch && Arrays.stream(sites).allMatch(this::callsItself);
+    IntPredicate retries = i -> flow.leadsBackIntoItsTry(i) || (inCatch && goesOnToCallItself(i));
     return new CallSite(
-        inHandler.length > 0 || Arrays.stream(sites).anyMatch(i -> isCallOf(i, "close")),
-        inHandler.length > 0 && Arrays.stream(inHandler).allMatch(flow::leadsBackIntoItsTry),
+        (inHandler.length > 0 && !nextAttempt)
+            || Arrays.stream(sites).anyMatch(i -> isCallOf(i, "close")),
+        inHandler.length > 0 && Arrays.stream(inHandler).allMatch(retries),
         untilPoll.stream().anyMatch(this::polls),
         untilPoll.get(site),
         onInterrupt(site),
@@ -119,26 +127,35 @@ final class CallSiteReader {
   }
 
   private CallSite.OnInterrupt onInterrupt(int site) {
-    java.util.OptionalInt handler =
+    OptionalInt handler =
         flow.handlersOf(site, caught -> caught != null && CATCHES_INTERRUPT.contains(caught))
             .findFirst();
     if (handler.isEmpty()) {
       return CallSite.OnInterrupt.THROWS;
     }
     BitSet ahead = flow.reachableFrom(handler.getAsInt(), this::polls);
-    BitSet inCatch = new BitSet();
-    ahead.stream().filter(flow::isInHandler).forEach(inCatch::set);
-    boolean restores = inCatch.stream().anyMatch(this::setsFlag);
+    int[] inCatch = ahead.stream().filter(flow::isInHandler).toArray();
+    BitSet flagged = new BitSet();
+    Arrays.stream(inCatch)
+        .filter(this::setsFlag)
+        .forEach(restore -> flagged.or(flow.reachableFrom(restore, this::polls)));
     if (ahead.get(site)) {
-      // "running = false" beside the restore is how such a loop usually ends itself.
-      boolean endsLoop = restores && inCatch.stream().anyMatch(this::storesBoolean);
-      boolean flagged = restores || flow.all().anyMatch(this::setsFlag);
-      boolean sameWait = restores || ahead.stream().noneMatch(this::isOtherExit);
-      return flagged && sameWait && !endsLoop
+      // Beside a restore, "running = false" is how a loop usually ends itself. Without one,
+      // "interrupted = true" is how it remembers to restore the flag when its wait is over.
+      boolean takesNote = Arrays.stream(inCatch).anyMatch(this::storesBoolean);
+      boolean restoresNow = flagged.get(site) && !takesNote;
+      boolean restoresLater =
+          flagged.isEmpty()
+              && takesNote
+              && flow.all().anyMatch(this::setsFlag)
+              && ahead.stream().noneMatch(this::isOtherExit);
+      return restoresNow || restoresLater
           ? CallSite.OnInterrupt.WAITS_AGAIN_FLAGGED
           : CallSite.OnInterrupt.CARRIES_ON;
     } else if (ahead.stream().anyMatch(flow::isReturn)) {
-      return restores ? CallSite.OnInterrupt.RETURNS_FLAGGED : CallSite.OnInterrupt.CARRIES_ON;
+      return flagged.stream().anyMatch(flow::isReturn)
+          ? CallSite.OnInterrupt.RETURNS_FLAGGED
+          : CallSite.OnInterrupt.CARRIES_ON;
     }
     return ahead.stream().anyMatch(this::polls)
         ? CallSite.OnInterrupt.CARRIES_ON
@@ -156,10 +173,31 @@ final class CallSiteReader {
       return false;
     }
     int next = flow.at(index + 1).getOpcode();
-    return next == Opcodes.ISTORE
+    return (next == Opcodes.ISTORE && isRead((VarInsnNode) flow.at(index + 1)))
         || next == Opcodes.PUTFIELD
         || next == Opcodes.PUTSTATIC
-        || isCallOf(index + 1, "set");
+        || (flow.at(index + 1) instanceof MethodInsnNode setter && setter.desc.equals("(Z)V"));
+  }
+
+  /** kotlinc marks each inlined call with a variable that it never reads. */
+  private boolean isRead(VarInsnNode store) {
+    return flow.all()
+        .anyMatch(
+            i ->
+                flow.at(i) instanceof VarInsnNode load
+                    && load.getOpcode() == Opcodes.ILOAD
+                    && load.var == store.var);
+  }
+
+  private boolean goesOnToCallItself(int index) {
+    return flow.reachableFrom(index, never -> false).stream().anyMatch(this::callsItself);
+  }
+
+  private boolean callsItself(int index) {
+    return flow.at(index) instanceof MethodInsnNode call
+        && call.owner.equals(type.name)
+        && call.name.equals(method.name)
+        && call.desc.equals(method.desc);
   }
 
   private boolean polls(int index) {
@@ -176,8 +214,10 @@ final class CallSiteReader {
     return flow.at(index) instanceof MethodInsnNode call && call.name.equals(name);
   }
 
+  /** A call whose result is dropped only clears the flag. */
   private static boolean testsFlag(MethodInsnNode call) {
     return call.desc.equals("()Z")
+        && call.getNext().getOpcode() != Opcodes.POP
         && (call.name.equals("isInterrupted") || call.name.equals("interrupted"));
   }
 

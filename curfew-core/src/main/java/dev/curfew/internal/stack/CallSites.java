@@ -1,5 +1,6 @@
 package dev.curfew.internal.stack;
 
+import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -30,21 +31,19 @@ final class CallSites {
             callee == null ? null : callee.getMethodName());
     CallSite site = KNOWN.get(key);
     if (site == null) {
-      site = read(frame, callee, classes); // under no lock, since a loader can block
+      try {
+        site = CallSiteReader.read(frame, callee, classes); // under no lock: a loader can block
+      } catch (UncheckedIOException | VirtualMachineError mayPass) {
+        classes.onFailedRead();
+        return CallSite.ORDINARY;
+      } catch (RuntimeException | LinkageError | AssertionError unreadable) {
+        site = CallSite.ORDINARY;
+      }
       if (KNOWN.size() >= MOST) {
         KNOWN.clear();
       }
       KNOWN.put(key, site);
     }
     return site;
-  }
-
-  private static CallSite read(
-      StackTraceElement frame, @Nullable StackTraceElement callee, ClassFiles classes) {
-    try {
-      return CallSiteReader.read(frame, callee, classes);
-    } catch (RuntimeException | LinkageError | AssertionError unreadable) {
-      return CallSite.ORDINARY;
-    }
   }
 }

@@ -21,9 +21,11 @@ import org.objectweb.asm.tree.ClassNode;
  * looked for in the loaders that the thread is likely to be using.
  */
 public final class ClassFiles {
+  private static final int MAGIC = 0xCAFEBABE;
   private static final int VERSION_OFFSET = 6;
 
   private final List<ClassLoader> loaders;
+  private boolean readFailed;
 
   /** {@code work} is any object of the code that the thread was given to run. */
   public ClassFiles(Thread thread, @Nullable Object work) {
@@ -42,6 +44,16 @@ public final class ClassFiles {
       hash = 31 * hash + System.identityHashCode(loader);
     }
     return hash;
+  }
+
+  /** For a failure that may pass, such as running out of file handles or of stack. */
+  void onFailedRead() {
+    readFailed = true;
+  }
+
+  /** If so, nothing is remembered, or one bad moment would cut a clean-up for good. */
+  boolean readFailed() {
+    return readFailed;
   }
 
   /** A class with the methods of this name, and any that may test the interrupt flag. */
@@ -72,7 +84,9 @@ public final class ClassFiles {
     for (ClassLoader loader : loaders) {
       try (InputStream in = loader.getResourceAsStream(resource)) {
         if (in != null) {
-          return in.readAllBytes();
+          byte[] bytes = in.readAllBytes();
+          // A loader may keep its classes encrypted, and ASM would allocate by any size it read.
+          return ByteBuffer.wrap(bytes).getInt() == MAGIC ? bytes : null;
         }
       } catch (IOException e) {
         throw new UncheckedIOException(e);

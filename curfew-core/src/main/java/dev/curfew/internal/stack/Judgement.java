@@ -45,7 +45,9 @@ public record Judgement(ScopeStack.Place place, ScopeStack.Remedy remedy, int fi
       ScopeStack whole = new ScopeStack(trace, from, to, activity, classes);
       ScopeStack stack = entered ? whole.sinceEnter() : whole;
       known = new Judgement(stack.place(libraries), stack.remedy(), stack.fingerprint());
-      if (KNOWN.size() >= MOST) {
+      if (classes.readFailed()) {
+        return known;
+      } else if (KNOWN.size() >= MOST) {
         KNOWN.clear();
       }
       KNOWN.put(key, known);

@@ -2,6 +2,7 @@ package dev.curfew.internal.stack;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,9 @@ public final class ScopeStack {
   }
 
   private static final String CORE = "dev.curfew.";
+
+  /** The methods of monitors, latches, conditions and semaphores that stand in for a sleep. */
+  private static final Set<String> PAUSES = Set.of("wait", "await", "awaitNanos", "tryAcquire");
 
   private final List<StackTraceElement> frames;
   private final @Nullable StackTraceElement above;
@@ -80,10 +84,10 @@ public final class ScopeStack {
     } else if (activity == Activity.WRITING || libraries.anyIn(foreign)) {
       return Place.CLEAN_UP;
     }
-    boolean pausing = activity == Activity.SLEEPING || activity == Activity.PARKED;
     for (int i = 0; i < frames.size(); i++) {
       CallSite site = site(i);
-      if (site.cleansUp() && !(pausing && site.retries())) { // a back-off is not clean-up
+      boolean backsOff = site.retries() && pauses(i);
+      if (site.cleansUp() && !backsOff && !SparedLibraries.worksInHandlers(frames.get(i))) {
         return Place.CLEAN_UP;
       }
     }
@@ -120,6 +124,16 @@ public final class ScopeStack {
     return frames.hashCode();
   }
 
+  /** Whether a frame is only letting time pass. A timed wait further in may be for a reply. */
+  private boolean pauses(int index) {
+    return activity == Activity.SLEEPING
+        || activity == Activity.PARKED
+        || (activity == Activity.WAITING
+            && index > 0
+            && index == firstOutsideJdk()
+            && PAUSES.contains(frames.get(index - 1).getMethodName()));
+  }
+
   private boolean pollsFlag() {
     return IntStream.range(0, frames.size()).anyMatch(i -> site(i).pollsAhead());
   }
@@ -129,7 +143,7 @@ public final class ScopeStack {
     for (int i = 0; i < frames.size(); i++) {
       CallSite site = site(i);
       if (site.onInterrupt() == CallSite.OnInterrupt.RETURNS_FLAGGED) {
-        return site.returnsNothing() && spinsOnceFlagged(i + 1);
+        return site.returnsNothing() && (spinsOnceFlagged(i + 1) || spinsBehindHelper(i + 1));
       } else if (site.onInterrupt() != CallSite.OnInterrupt.THROWS) {
         return site.onInterrupt() == CallSite.OnInterrupt.WAITS_AGAIN_FLAGGED;
       }
@@ -139,6 +153,14 @@ public final class ScopeStack {
 
   private boolean spinsOnceFlagged(int caller) {
     return caller < frames.size() && site(caller).loopsBlindly();
+  }
+
+  /** Only one helper deep: a loop further down is more often a framework's, over its listeners. */
+  private boolean spinsBehindHelper(int helper) {
+    return helper < frames.size()
+        && site(helper).returnsNothing()
+        && !site(helper).pollsAhead()
+        && spinsOnceFlagged(helper + 1);
   }
 
   private int firstOutsideJdk() {

@@ -34,6 +34,11 @@ public final class SparedLibraries {
     return anyIn(BuiltIn.RULES, frames) || anyIn(added, frames);
   }
 
+  /** Whether this is a method that does ordinary work in a {@code catch} or {@code finally}. */
+  static boolean worksInHandlers(StackTraceElement frame) {
+    return anyIn(BuiltIn.EXCEPTIONS, List.of(frame));
+  }
+
   private static boolean anyIn(List<List<Pattern>> rules, List<StackTraceElement> frames) {
     for (List<Pattern> rule : rules) {
       int found = 0;
@@ -76,14 +81,21 @@ public final class SparedLibraries {
 
   /** Apart, so that the list is read when it is first needed and not when a runtime is made. */
   private static final class BuiltIn {
-    static final List<List<Pattern>> RULES = read();
+    private static final List<String> LINES = read();
 
-    private static List<List<Pattern>> read() {
+    static final List<List<Pattern>> RULES =
+        LINES.stream().filter(line -> !line.startsWith("!")).map(SparedLibraries::parse).toList();
+    static final List<List<Pattern>> EXCEPTIONS =
+        LINES.stream()
+            .filter(line -> line.startsWith("!"))
+            .map(line -> parse(line.substring(1)))
+            .toList();
+
+    private static List<String> read() {
       try (InputStream in = SparedLibraries.class.getResourceAsStream("spared-libraries.txt")) {
         return new String(Objects.requireNonNull(in).readAllBytes(), StandardCharsets.UTF_8)
             .lines()
             .filter(line -> !line.isBlank() && !line.startsWith("//"))
-            .map(SparedLibraries::parse)
             .toList();
       } catch (IOException e) {
         throw new UncheckedIOException(e);
