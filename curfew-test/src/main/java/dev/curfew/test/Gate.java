@@ -1,5 +1,7 @@
 package dev.curfew.test;
 
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -13,6 +15,8 @@ public final class Gate {
   private final AtomicInteger arrivals = new AtomicInteger();
   private final AtomicInteger interrupts = new AtomicInteger();
   private final AtomicInteger departures = new AtomicInteger();
+
+  private final Set<Thread> present = ConcurrentHashMap.newKeySet();
 
   private Gate(boolean stubborn) {
     this.stubborn = stubborn;
@@ -30,6 +34,7 @@ public final class Gate {
 
   /** Waits until the gate is open. A stubborn gate never throws. */
   public void pass() throws InterruptedException {
+    present.add(Thread.currentThread());
     arrivals.incrementAndGet();
     try {
       while (true) {
@@ -44,6 +49,7 @@ public final class Gate {
         }
       }
     } finally {
+      present.remove(Thread.currentThread());
       departures.incrementAndGet();
     }
   }
@@ -68,9 +74,14 @@ public final class Gate {
     opened.countDown();
   }
 
-  /** Waits until this many threads have reached the gate. */
+  /** Waits until this many threads have reached the gate, and a stop would see them waiting. */
   public void awaitArrivals(int count) {
     await(arrivals, count, "arrived");
+    for (Thread thread : present) {
+      Patience.require(
+          () -> thread.getState() == Thread.State.WAITING || !present.contains(thread),
+          () -> thread + " is at the gate and is not waiting");
+    }
   }
 
   /** Waits until this many interrupts have reached threads at the gate. */

@@ -7,11 +7,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.curfew.Curfew;
 import dev.curfew.CurfewRuntime;
-import dev.curfew.Registration;
 import dev.curfew.Task;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -36,12 +36,24 @@ class ManualClockTest {
   void advanceReturnsOnceTasksAreAnsweredActionsHaveRunAndThreadsAreInterrupted(ManualClock clock) {
     for (int round = 0; round < 100; round++) {
       AtomicBoolean ran = new AtomicBoolean();
-      Task<Object> task = STOCK.callAsync(CompletableFuture::new);
+      AtomicBoolean interrupted = new AtomicBoolean();
+      Executor watched =
+          job ->
+              new Thread(job) {
+                @Override
+                public void interrupt() {
+                  interrupted.set(true);
+                  super.interrupt();
+                }
+              }.start();
+      Gate work = Gate.cooperative();
+      Task<Void> task = STOCK.withExecutor(watched).forkRun(work::pass);
       task.scope().onStop(() -> ran.set(true));
-      try (Registration ignored = task.scope().enter()) {
-        clock.advance(ofMillis(300));
-        assertThat(List.of(task.isDone(), ran.get(), Thread.interrupted())).containsOnly(true);
-      }
+      work.awaitArrivals(1);
+
+      clock.advance(ofMillis(300));
+
+      assertThat(List.of(task.isDone(), ran.get(), interrupted.get())).containsOnly(true);
     }
   }
 
