@@ -11,9 +11,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** The contract of every adapter. Each call has its own server, which answers when it resumes. */
 @ParameterizedClass
-@EnumSource(
-    value = Kind.class,
-    names = {"JDK_ASYNC", "OKHTTP_ASYNC", "APACHE_ASYNC", "APACHE_HTTP2"})
+@EnumSource(Kind.class)
 class AdapterContractTest extends AdapterContract {
   private final List<Server> servers = new CopyOnWriteArrayList<>();
   private final Wire wire;
