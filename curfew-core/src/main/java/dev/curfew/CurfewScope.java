@@ -284,11 +284,6 @@ public final class CurfewScope {
     return ScopeEntry.hold(scope);
   }
 
-  /** Records that the end of some of the scope's work could not be seen. */
-  public void unconfirmed(String why) {
-    inside("unconfirmed").unconfirmed(why);
-  }
-
   @Override
   public String toString() {
     return scope == null ? "no curfew" : new Report(scope).toString();

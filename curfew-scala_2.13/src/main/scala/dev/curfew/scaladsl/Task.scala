@@ -1,7 +1,8 @@
 package dev.curfew.scaladsl
 
+import dev.curfew.spi.AdapterScope
 import dev.curfew.{CurfewScope, Outcome, Report, Task => JavaTask, Tasks => JavaTasks}
-import java.util.concurrent.{CompletableFuture, CompletionStage}
+import java.util.concurrent.CompletableFuture
 import java.util.function.{Function => JavaFunction}
 import java.util.{List => JavaList}
 import scala.annotation.unchecked.uncheckedVariance
@@ -92,12 +93,14 @@ final class Task[+A] private (stage: JavaTask[A]) extends Future[A] {
       ec: ExecutionContext
   ): Task[R] = {
     val other = Bridge.toStage(that)
-    val firstFailure = new CompletableFuture[(A, U)]
-    for (side <- List[CompletionStage[_]](stage, other))
-      side.handle[Boolean]((_, error) => error != null && firstFailure.completeExceptionally(error))
-    val both = stage.thenCombine[U, (A, U)](other, (a, u) => (a, u))
+    // One route from each side. Both are stages of the tasks, so cancelling the zip reaches those.
+    val fromThis = stage.thenCompose[(A, U)](a => other.thenApply[(A, U)](u => (a, u)))
+    val fromOther = other match {
+      case _: JavaTask[_] => other.thenCompose[(A, U)](u => stage.thenApply[(A, U)](a => (a, u)))
+      case _ => other.thenCompose[(A, U)](_ => new CompletableFuture[(A, U)])
+    }
     val zip: JavaFunction[(A, U), R] = f.tupled(_)
-    Task.fromJava(both.applyToEitherAsync[R](firstFailure, zip, Propagating.prepared(ec)))
+    Task.fromJava(fromThis.applyToEitherAsync[R](fromOther, zip, Propagating.prepared(ec)))
   }
 
   // These narrow the type, so that a for-comprehension over tasks is a task.
@@ -158,7 +161,14 @@ object Task {
     *
     * The end is confirmed if the future has completed by the time `cancel` returns.
     */
-  def cancellable[A](future: Future[A])(cancel: => Unit): Task[A] =
-    // A race of one is a task that stops its input, even if the current scope has stopped already.
-    fromJava(JavaTasks.race[A](JavaList.of(new Bridge(future, () => cancel))))
+  def cancellable[A](future: Future[A])(cancel: => Unit): Task[A] = {
+    val bridge = new Bridge(future, () => cancel)
+    val task = Running.callAsync[A](() => bridge)
+    // A scope that had stopped already follows nothing, but the future is running all the same.
+    if (task.scope().report().startedAfter().isEmpty && bridge.cancel(true))
+      AdapterScope.current().unconfirmed("a future was cancelled; its work may run on")
+    fromJava(task)
+  }
+
+  private val Running = dev.curfew.Curfew.inherit("future")
 }

@@ -474,7 +474,7 @@ public abstract class TaskFuture<T extends @Nullable Object> extends Completable
       inner.upstream = work;
       return inner; // the function has run
     }
-    TaskFuture<U> stage = shape == Shape.PLAIN ? inner : inner.relay(shape.mixed);
+    TaskFuture<U> stage = shape == Shape.PLAIN ? inner : inner.relay(shape.mixed, work);
     stage.parts = kept;
     stage.upstream = work;
     function.belongsTo(shape.alwaysRuns ? inner : stage, !shape.alwaysRuns);
@@ -496,8 +496,15 @@ public abstract class TaskFuture<T extends @Nullable Object> extends Completable
     return role != Role.HEAD && parts != null;
   }
 
-  private TaskFuture<T> relay(boolean mixed) {
-    return (TaskFuture<T>) (mixed ? super.exceptionally(Failures::rethrowAsStarted) : super.copy());
+  private TaskFuture<T> relay(boolean mixed, @Nullable Upstream work) {
+    Function<Throwable, T> onFailure =
+        error -> {
+          if (work != null) {
+            work.releaseLosers();
+          }
+          return Failures.rethrowAsStarted(error);
+        };
+    return (TaskFuture<T>) (mixed ? super.exceptionally(onFailure) : super.copy());
   }
 
   final boolean isHead() {

@@ -37,7 +37,10 @@ final class Upstream {
   @GuardedBy("this")
   private List<Scope> lingering = List.of();
 
-  /** Set while the stage does not want its sources. */
+  @GuardedBy("this")
+  private boolean wanted = true;
+
+  /** Set while the stage has given its sources up because it was completed from outside. */
   @GuardedBy("this")
   private @Nullable Stop unwantedFor;
 
@@ -57,25 +60,26 @@ final class Upstream {
       task.want();
       task.addOwnDependent(1);
     }
+    boolean wants;
     Stop earlier;
     synchronized (this) {
       sources.add(task);
+      wants = wanted;
       earlier = unwantedFor;
     }
-    if (pending && earlier != null) { // a composing function was running when its stage completed
+    if (pending && !wants) { // a composing function was running when its stage completed
       task.giveUp();
-      if (!task.isWanted()) {
+      if (earlier != null && !task.isWanted()) {
         task.abandon(earlier);
       }
     }
   }
 
   void onFunctionBegun() {
+    releaseLosers();
     List<TaskFuture<?>> forgotten;
-    boolean wanted;
     synchronized (this) {
       forgotten = List.copyOf(sources);
-      wanted = unwantedFor == null;
       sources.clear();
       foreign = null;
     }
@@ -83,9 +87,6 @@ final class Upstream {
     for (TaskFuture<?> source : forgotten) {
       if (source.isDone()) {
         findOpenWork(source, open::add, () -> {});
-      } else if (wanted) { // the loser of an "either"
-        source.giveUp();
-        source.addOwnDependent(-1);
       }
     }
     if (!open.isEmpty()) {
@@ -102,12 +103,31 @@ final class Upstream {
     }
   }
 
-  /** Stops the work that nobody else wants. Returns its tasks, which the caller must answer. */
-  List<TaskFuture<?>> abandon(Stop stop) {
+  /** An "either" that has its answer no longer wants its other source, but does not stop it. */
+  void releaseLosers() {
+    boolean any = false;
+    synchronized (this) {
+      for (int i = 0; wanted && i < sources.size(); i++) {
+        if (!sources.get(i).isDone()) {
+          sources.get(i).addOwnDependent(-1); // the JDK takes its dependent off
+          any = true;
+        }
+      }
+    }
+    if (any) {
+      abandon(null);
+    }
+  }
+
+  /**
+   * Gives up the sources, and with a stop, stops the work that nobody else wants. Returns the tasks
+   * of that work, which the caller must answer.
+   */
+  List<TaskFuture<?>> abandon(@Nullable Stop stop) {
     List<TaskFuture<?>> stopped = new ArrayList<>(1);
     ArrayDeque<Upstream> stages = new ArrayDeque<>(List.of(this));
     for (Upstream stage = stages.poll(); stage != null; stage = stages.poll()) {
-      for (TaskFuture<?> source : stage.turn(stop)) {
+      for (TaskFuture<?> source : stage.turn(false, stop)) {
         source.giveUp();
         Upstream above = source.upstream();
         if (source.isDone() || source.isWanted()) {
@@ -115,7 +135,7 @@ final class Upstream {
         }
         if (above != null) {
           stages.add(above);
-        } else if (source.isHead() && source.stopUnwanted(stop)) {
+        } else if (stop != null && source.isHead() && source.stopUnwanted(stop)) {
           stopped.add(source);
         }
       }
@@ -125,15 +145,15 @@ final class Upstream {
 
   /** Somebody wants a stage again that all had given up, while others kept its sources going. */
   void revive() {
-    List<TaskFuture<?>> own = turn(null);
+    List<TaskFuture<?>> own = turn(true, null);
     if (own.isEmpty()) {
       return;
     }
-    ArrayDeque<TaskFuture<?>> wanted = new ArrayDeque<>(own);
-    for (TaskFuture<?> source = wanted.poll(); source != null; source = wanted.poll()) {
+    ArrayDeque<TaskFuture<?>> rest = new ArrayDeque<>(own);
+    for (TaskFuture<?> source = rest.poll(); source != null; source = rest.poll()) {
       Upstream above = source.upstream();
       if (source.countWant() && above != null) {
-        wanted.addAll(above.turn(null));
+        rest.addAll(above.turn(true, null));
       }
     }
   }
@@ -178,11 +198,12 @@ final class Upstream {
     return lingering;
   }
 
-  /** Makes the stage unwanted, or with null wanted. Returns its tasks if that is a change. */
-  private synchronized List<TaskFuture<?>> turn(@Nullable Stop stop) {
-    if ((unwantedFor == null) == (stop == null)) {
+  /** Says whether the stage wants its sources. Returns them if that is a change. */
+  private synchronized List<TaskFuture<?>> turn(boolean wants, @Nullable Stop stop) {
+    if (wanted == wants) {
       return List.of();
     }
+    wanted = wants;
     unwantedFor = stop;
     return List.copyOf(sources);
   }

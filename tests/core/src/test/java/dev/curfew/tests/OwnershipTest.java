@@ -66,6 +66,20 @@ class OwnershipTest extends CoreFixture {
   }
 
   @Test
+  void anEitherThatHasItsAnswerNeitherStopsNorKeepsItsLoser() {
+    for (Task<String> first :
+        List.of(INLINE.fork(() -> "first"), INLINE.<String>fork(() -> raise(broken)))) {
+      Task<String> loser = PART.fork(() -> slow.pass("second"));
+      loser.thenApply(value -> value).applyToEither(first, value -> value);
+      assertThat(loser.scope().isStopped()).isFalse();
+
+      loser.thenApply(value -> value).cancel(true);
+
+      assertThatAnswer(loser).is(Verdict.CANCELLED);
+    }
+  }
+
+  @Test
   void aStageThatWasGivenUpCanBeWantedAgain() {
     Task<String> source = PART.fork(() -> slow.pass("value"));
     Task<String> keeper = source.thenApply(value -> value);
