@@ -3,8 +3,9 @@
 @SuppressWarnings({"requires-automatic", "requires-transitive-automatic", "module"})
 module dev.curfew.apache {
   requires transitive dev.curfew.http;
-  requires transitive org.apache.httpcomponents.client5.httpclient5;
-  requires org.apache.httpcomponents.core5.httpcore5;
+  // Static, since the starter brings this module to applications that have no Apache client.
+  requires static transitive org.apache.httpcomponents.client5.httpclient5;
+  requires static org.apache.httpcomponents.core5.httpcore5;
   requires static org.jspecify;
 
   exports dev.curfew.apache;
