@@ -32,9 +32,13 @@ final class AdaptiveLimit {
 
   private long stuckAt = Long.MIN_VALUE;
 
-  /** The last half budget, and how long a tenth of the arrivals have been refused before that. */
+  /** The last half budget. */
   private Sample demand;
 
+  /** Whether every arrival of {@link #demand} has found others waiting. */
+  private boolean queueStood;
+
+  /** How long the queue has stood, or a tenth of the arrivals been refused, while work succeeds. */
   private long excessLength;
 
   AdaptiveLimit(long now) {
@@ -64,7 +68,7 @@ final class AdaptiveLimit {
 
   /** Work with less time left than this is not worth a place in the queue. */
   long timeNeeded() {
-    return search == null ? 0 : (long) search.expectedRun();
+    return search == null ? 0 : (long) Math.max(timing.usualRun(), search.expectedRun());
   }
 
   /** Whether to serve the newest first, given the time that the oldest has left. */
@@ -76,8 +80,9 @@ final class AdaptiveLimit {
   }
 
   /** Work with a deadline has come. {@code budget} includes any time that it has already waited. */
-  void onArrival(long time, long budget) {
+  void onArrival(long time, long budget, boolean findsQueue) {
     advance(time);
+    queueStood &= findsQueue;
     timing.addBudget(budget);
     sample().addArrival();
     demand.addArrival();
@@ -163,8 +168,9 @@ final class AdaptiveLimit {
     sample().extend(now, running);
     demand.extend(now, running);
     if (demand.length() > timing.allowed() / 2) {
-      boolean excess = demand.successes() > 0 && 10 * demand.refusals() > demand.arrivals();
-      excessLength = excess ? excessLength + demand.length() : 0;
+      boolean excess = queueStood || 10 * demand.refusals() > demand.arrivals();
+      excessLength = excess && demand.successes() > 0 ? excessLength + demand.length() : 0;
+      queueStood = true;
       demand = new Sample(now);
     }
   }

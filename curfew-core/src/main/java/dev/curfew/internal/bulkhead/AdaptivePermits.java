@@ -76,7 +76,7 @@ public final class AdaptivePermits extends Permits {
       count(permit, Admission.FULL);
     }
     if (timeLeft != NEVER) {
-      rule.onArrival(now, permit.budget());
+      rule.onArrival(now, permit.budget(), queued() > 0);
     }
     serve(now);
     if (running() < maxRunning) {

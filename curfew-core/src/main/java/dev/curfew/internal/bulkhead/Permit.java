@@ -109,10 +109,9 @@ public final class Permit implements ScopeDetails.Claim {
     return Math.max(1, timeLeft(scope.openedAt()));
   }
 
-  /** For a scope that is ending. What a success leaves running is no part of its time. */
+  /** For a scope that is ending. What runs on after its answer is no part of its time. */
   long finishedAt(long now) {
-    long answeredAt =
-        scope.verdict() == Verdict.SUCCESS ? scope.readDetails(ScopeDetails::answeredAt) : UNKNOWN;
+    long answeredAt = scope.readDetails(ScopeDetails::answeredAt);
     return answeredAt == UNKNOWN ? now : answeredAt;
   }
 

@@ -104,6 +104,7 @@ class AdaptiveBulkheadTest {
     service.offer(100, 1);
     service.taking(random -> 60_000).offer(100, 5);
     assertThat(bulkhead.running()).isLessThan(20);
+    assertThat(bulkhead.refused(TOO_LATE)).as("and not left to time out").isGreaterThan(100);
     service.taking(random -> 100).offer(100, 2);
     long refused = refusals();
     assertThat(service.offer(100, 2)).isGreaterThan(80);
