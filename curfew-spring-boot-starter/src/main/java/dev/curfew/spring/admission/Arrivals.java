@@ -14,6 +14,7 @@ final class Arrivals {
   /** The application's own, as in a test. Null for the system's. */
   private final @Nullable CurfewClock clock;
 
+  @SuppressWarnings("ThreadLocalUsage") // one for each application, and empty between jobs
   private final ThreadLocal<@Nullable Arrival> job = new ThreadLocal<>();
 
   /** By the id of an open connection whose first request has yet to come. */

@@ -30,11 +30,16 @@ final class Backlog {
   private final List<Route> routes = new ArrayList<>();
   private long idleAt;
   private long lateAt;
+
+  /** When the queue last made a request late whose route asks for no more than its share. */
+  private long starvedAt;
+
   private long sharedAt;
 
   Backlog(long now) {
     idleAt = now;
     lateAt = now;
+    starvedAt = now;
     sharedAt = now;
   }
 
@@ -109,6 +114,7 @@ final class Backlog {
         }
         if (queued > spare) {
           lateAt = now;
+          starvedAt = greedy ? starvedAt : now;
         }
         boolean anyLate = now - lateAt < budget / 8;
         if (longestWait == UNLIMITED && anyLate && now - idleAt > 1.5 * budget) {
@@ -135,10 +141,12 @@ final class Backlog {
 
     /**
      * The part by which one request moves the longest wait. Together they move it at a pace set by
-     * the budget, whatever their rate. The pace is gentle at first, as the queue may be draining.
+     * the budget, whatever their rate. The pace is gentle at first, as the queue may be draining,
+     * unless another route is being starved.
      */
     private double step(long now, long budget) {
-      double pace = Math.min(4, Math.max(0.25, (double) (now - limitedAt) / budget));
+      double rising = Math.min(4, Math.max(0.25, (double) (now - limitedAt) / budget));
+      double pace = now - starvedAt < budget / 8 ? 8 : rising;
       return Math.min(0.05, pace * SECOND / budget / arrivals);
     }
 
