@@ -41,8 +41,10 @@ public class ClientConnection {
     this.requestType = requestType;
   }
 
-  /** Links the containers' internals now, so that a missing one is logged at start-up. */
-  static void check() {}
+  /** Whether Tomcat or Jetty is on the class path, with all the internals that are needed of it. */
+  static boolean knowsAContainer() {
+    return !FINDERS.isEmpty();
+  }
 
   /** The connection that a request came on. */
   public static ClientConnection of(HttpServletRequest request) {

@@ -35,6 +35,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DisconnectWatcher implements AutoCloseable {
   private static final String SUBJECT = "Client disconnects";
+  private static final String UNKNOWN_CONTAINER =
+      ", since it knows only Tomcat (NIO) and Jetty. Deadlines still apply.";
   private static final long TICK_MILLIS = 10;
   private static final long EXIT_MILLIS = 1000;
 
@@ -55,15 +57,18 @@ public final class DisconnectWatcher implements AutoCloseable {
     this.allowHalfClose = settings.allowHalfClose();
     this.coverage = coverage;
     closed = runtime.isObserveOnly() || !settings.watchDisconnects();
+    boolean knowsAContainer = ClientConnection.knowsAContainer(); // it warns of a missing internal
     if (closed) {
       coverage.turnedOff(
           SUBJECT,
           runtime.isObserveOnly() ? "curfew.observe-only" : "curfew.web.watch-disconnects");
+    } else if (!knowsAContainer) {
+      closed = true;
+      coverage.notCovered(SUBJECT, "the watcher is off" + UNKNOWN_CONTAINER);
     } else {
       coverage.covered(
           SUBJECT, "they stop budgeted requests of " + new TreeSet<>(settings.callerMayStop()));
     }
-    ClientConnection.check();
     try {
       selector = Selector.open();
     } catch (IOException e) {
@@ -83,11 +88,7 @@ public final class DisconnectWatcher implements AutoCloseable {
       return null;
     }
     if (!connection.beginWatch()) {
-      coverage.notCovered(
-          SUBJECT,
-          "the watcher is off for "
-              + connection
-              + ", since it knows only Tomcat (NIO) and Jetty. Deadlines still apply.");
+      coverage.notCovered(SUBJECT, "the watcher is off for " + connection + UNKNOWN_CONTAINER);
       return null;
     }
 

@@ -22,6 +22,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.annotation.Bean;
 import org.springframework.http.MediaType;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -114,6 +116,15 @@ class TimeoutAnswerTest extends WebFixture {
     advance(BUDGET);
 
     assertThat(client.read().status()).isEqualTo(status);
+  }
+
+  @Test
+  void soIsOneWhoseDeadlinePassedDuringItsCommit() throws IOException {
+    RawClient client = begin("POST", "/writes/blocking-slow-commit", probe.gate);
+    advance(BUDGET);
+    probe.gate.open();
+
+    assertThat(client.read().body()).isEqualTo("ordered");
   }
 
   @Test
@@ -255,6 +266,23 @@ class TimeoutAnswerTest extends WebFixture {
       } catch (InterruptedException e) {
         return "half done";
       }
+    }
+
+    @Budget("1s")
+    @PostMapping("/writes/blocking-slow-commit")
+    String commitsSlowly() {
+      transaction.executeWithoutResult(
+          status -> {
+            jdbc.update("insert into reserved values (1)");
+            TransactionSynchronizationManager.registerSynchronization(
+                new TransactionSynchronization() {
+                  @Override
+                  public void afterCommit() {
+                    probes.current.gate.block();
+                  }
+                });
+          });
+      return "ordered";
     }
 
     private void commit() {
