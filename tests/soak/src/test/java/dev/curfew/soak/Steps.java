@@ -1,6 +1,7 @@
 package dev.curfew.soak;
 
 import dev.curfew.Curfew;
+import dev.curfew.spi.AdapterScope;
 import dev.curfew.soak.Plan.Fault;
 import dev.curfew.soak.Plan.Step;
 import java.util.concurrent.CountDownLatch;
@@ -83,13 +84,8 @@ final class Steps {
     }
   }
 
-  /** Reads the clock, since an adapter's own scope may have noticed the deadline first. */
+  /** Not a checkpoint, which passes in a catch or finally block. It too reads the clock. */
   private static boolean isStopped() {
-    try {
-      Curfew.current().checkpoint();
-      return false;
-    } catch (RuntimeException stop) {
-      return true;
-    }
+    return AdapterScope.current().stop() != null;
   }
 }
