@@ -140,7 +140,8 @@ final class Caller implements AutoCloseable {
       case SUCCESS -> !plan.budget().isZero();
       case FALLBACK -> plan.isTight() || plan.fault().fails();
       case FAILED -> plan.fault().fails();
-      case REFUSED -> plan.usesBulkhead();
+      // Admission may refuse a request whose own budget is too short for its route.
+      case REFUSED -> plan.usesBulkhead() || (plan.isTight() && !plan.inner());
       case TIMED_OUT_COMMITTED, TIMED_OUT_COMMIT_UNKNOWN ->
           plan.isTight() && (plan.step() == Step.WRITE || plan.step() == Step.READ); // by cursor
       case NOT_STARTED, TIMED_OUT, TIMED_OUT_ROLLED_BACK, CUT_SHORT -> plan.isTight();
