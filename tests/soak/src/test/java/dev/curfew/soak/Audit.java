@@ -64,7 +64,9 @@ final class Audit {
     };
   }
 
-  /** A blocking handler that committed, and that its stop never touched, is answered with its value. */
+  /**
+   * A blocking handler that committed, and that its stop never touched, is answered with its value.
+   */
   private static boolean isLateButCommitted(Entry entry) {
     Handler handler = entry.plan.handler();
     return entry.told == Told.SUCCESS

@@ -1,9 +1,9 @@
 package dev.curfew.soak;
 
 import dev.curfew.Curfew;
-import dev.curfew.spi.AdapterScope;
 import dev.curfew.soak.Plan.Fault;
 import dev.curfew.soak.Plan.Step;
+import dev.curfew.spi.AdapterScope;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
