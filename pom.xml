@@ -26,6 +26,7 @@
     <module>curfew-okhttp</module>
     <module>curfew-apache-http</module>
     <module>curfew-grpc</module>
+    <module>curfew-agent</module>
     <module>curfew-micrometer</module>
     <module>curfew-diagnostics</module>
     <module>curfew-spring-boot-starter</module>

@@ -19,6 +19,7 @@
     <module>jdbc</module>
     <module>http</module>
     <module>grpc</module>
+    <module>agent</module>
     <module>micrometer</module>
     <module>spring</module>
     <module>overload</module>

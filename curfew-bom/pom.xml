@@ -57,6 +57,11 @@
       </dependency>
       <dependency>
         <groupId>dev.curfew</groupId>
+        <artifactId>curfew-agent</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.curfew</groupId>
         <artifactId>curfew-micrometer</artifactId>
         <version>${project.version}</version>
       </dependency>

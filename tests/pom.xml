@@ -14,6 +14,7 @@
   <description>Suites that span modules, or need the test kit that the core cannot depend on.</description>
 
   <modules>
+    <module>agent</module>
     <module>core</module>
     <module>docs</module>
     <module>http</module>
