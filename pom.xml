@@ -27,6 +27,7 @@
     <module>curfew-apache-http</module>
     <module>curfew-grpc</module>
     <module>curfew-agent</module>
+    <module>curfew-reactor</module>
     <module>curfew-micrometer</module>
     <module>curfew-diagnostics</module>
     <module>curfew-spring-boot-starter</module>

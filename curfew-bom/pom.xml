@@ -62,6 +62,11 @@
       </dependency>
       <dependency>
         <groupId>dev.curfew</groupId>
+        <artifactId>curfew-reactor</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.curfew</groupId>
         <artifactId>curfew-micrometer</artifactId>
         <version>${project.version}</version>
       </dependency>
