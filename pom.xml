@@ -28,6 +28,7 @@
     <module>curfew-grpc</module>
     <module>curfew-agent</module>
     <module>curfew-reactor</module>
+    <module>curfew-kotlin</module>
     <module>curfew-micrometer</module>
     <module>curfew-diagnostics</module>
     <module>curfew-spring-boot-starter</module>

@@ -67,6 +67,11 @@
       </dependency>
       <dependency>
         <groupId>dev.curfew</groupId>
+        <artifactId>curfew-kotlin</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.curfew</groupId>
         <artifactId>curfew-micrometer</artifactId>
         <version>${project.version}</version>
       </dependency>
