@@ -68,6 +68,21 @@
     </dependency>
     <dependency>
       <groupId>dev.curfew</groupId>
+      <artifactId>curfew-reactor</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>io.projectreactor</groupId>
+          <artifactId>reactor-core</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.projectreactor</groupId>
+      <artifactId>reactor-core</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>dev.curfew</groupId>
       <artifactId>curfew-micrometer</artifactId>
     </dependency>
     <!-- The application brings its own Boot, so that this jar cannot pull an older one in. -->

@@ -16,7 +16,8 @@ import java.util.concurrent.CompletionStage;
  *
  * <p>A handler's budget lasts until it has its result, however that arrives. On any other method
  * the curfew is outside the transaction, and covers a returned {@link CompletableFuture} or {@link
- * CompletionStage}. A future that Curfew did not make is never cancelled. As with
+ * CompletionStage}, the wait for a plain {@code Future}, and each subscription to a {@code Mono} or
+ * {@code Flux}. A future that Curfew did not make is never cancelled. As with
  * {@code @Transactional}, a bean's call to itself is not seen.
  */
 @Documented

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.curfew.Curfew;
 import dev.curfew.Task;
+import dev.curfew.spring.reactive.Publishers;
 import java.lang.reflect.Method;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.util.Map;
@@ -11,6 +12,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
 import java.util.function.Supplier;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
@@ -45,11 +47,15 @@ final class BudgetInterceptor implements MethodInterceptor {
       return curfew.callAsync(
           () -> cancellable((CompletionStage<?>) requireNonNull(proceed(call))));
     }
-    return curfew.<@Nullable Object, Exception>call(() -> proceed(call));
+    if (result == Future.class) {
+      return new BudgetedFuture(curfew, () -> (Future<?>) proceed(call));
+    }
+    Object value = curfew.<@Nullable Object, Exception>call(() -> proceed(call));
+    return Publishers.within(curfew, result, value);
   }
 
   /** A stop cancels what this returns, so it must not be a future that other callers may share. */
-  private static CompletionStage<?> cancellable(CompletionStage<?> result) {
+  static CompletionStage<?> cancellable(CompletionStage<?> result) {
     return OwnTasks.isOwnedBy(Curfew.current(), result) ? result : OwnTasks.follower(result);
   }
 

@@ -9,6 +9,7 @@ import dev.curfew.spring.CurfewDeferredResult;
 import dev.curfew.spring.budgets.OwnTasks;
 import dev.curfew.spring.internal.Causes;
 import dev.curfew.spring.internal.Log;
+import dev.curfew.spring.reactive.Publishers;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
@@ -115,7 +116,9 @@ final class AsyncAnswer
   @Nullable Object valueForSpring() {
     RequestScope request = exchange.scope();
     if (request == null || !(Style.bodyOf(value) instanceof CompletionStage<?> stage)) {
-      return value;
+      return request != null && exchange.route.budgeted()
+          ? Publishers.workingFor(request.scope(), value)
+          : value;
     }
     CompletableFuture<?> follower = OwnTasks.follower(stage);
     follower.whenComplete((result, error) -> futureEnded = !isCancellation(error));
