@@ -28,11 +28,6 @@ import org.springframework.web.servlet.ModelAndView;
  * gets the application's error page, and any other client a problem detail.
  */
 final class ProblemResolver implements HandlerExceptionResolver {
-  /** The texts are all Curfew's own, so this needs no JSON library and no escaping. */
-  private static final String PROBLEM =
-      """
-      {"type":"about:blank","title":"%s","status":%s,"detail":"%s","write":"%s"}""";
-
   private final Supplier<Routes> routes;
   private final Supplier<WebSupport> support;
 
@@ -90,8 +85,11 @@ final class ProblemResolver implements HandlerExceptionResolver {
       }
       HttpStatus known = HttpStatus.resolve(status);
       String title = known == null ? "Error" : known.getReasonPhrase();
+      // The texts are all Curfew's own, so this needs no JSON library and no escaping.
       byte[] body =
-          PROBLEM.formatted(title, status, answer.getMessage(), answer.write()).getBytes(UTF_8);
+          """
+{"type":"about:blank","title":"%s","status":%s,"detail":"%s","write":"%s"}"""
+.formatted(title, status, answer.getMessage(), answer.write()).getBytes(UTF_8);
       response.setStatus(status);
       response.setContentType(MediaType.APPLICATION_PROBLEM_JSON_VALUE);
       response.setContentLength(body.length);

@@ -16,6 +16,7 @@ import dev.curfew.Task;
 import dev.curfew.spi.Shedding;
 import dev.curfew.test.Gate;
 import dev.curfew.test.ManualClock;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -43,7 +44,7 @@ class AdaptiveBulkheadTest {
 
   @AfterEach
   void everyPermitComesBack() {
-    clock.advance(ofMillis(1000));
+    clock.advance(Duration.ofSeconds(1));
     await().pollInterval(ofMillis(1)).until(() -> bulkhead.running() + bulkhead.queued() == 0);
     runtime.close();
   }
@@ -148,7 +149,7 @@ class AdaptiveBulkheadTest {
   void aColdStartAPauseAndABurstRefuseNothing() {
     service.withPool(100).taking(random -> 900).offer(100, 1);
     service.taking(random -> 100).offer(100, 2);
-    service.pause(ofMillis(1000));
+    service.pause(Duration.ofSeconds(1));
     service.burst(100);
     service.offer(100, 1);
     service.burst(300);

@@ -153,12 +153,17 @@ class OperationTest extends CoreFixture {
   @Test
   void aGuardedBodyThatIsCutDoesNotLookAsIfItHadEnded(ManualClock clock) {
     InputStream body =
-        new ByteArrayInputStream(new byte[0]) {
-          @Override
-          public synchronized int read() {
-            stuck.block();
-            return -1;
-          }
+        new InputStream() {
+ @Override
+ public int read() {
+ stuck.block();
+ return -1;
+ }
+
+ @Override
+ public int read(byte[] into, int offset, int length) {
+ return read();
+ }
         };
     Operation reading = STOCK.call(() -> Operation.join(Curfew.current()));
     reading.onStop(stop -> stuck.open());
