@@ -87,9 +87,10 @@ final class ProblemResolver implements HandlerExceptionResolver {
       String title = known == null ? "Error" : known.getReasonPhrase();
       // The texts are all Curfew's own, so this needs no JSON library and no escaping.
       byte[] body =
-          """
+"""
 {"type":"about:blank","title":"%s","status":%s,"detail":"%s","write":"%s"}"""
-.formatted(title, status, answer.getMessage(), answer.write()).getBytes(UTF_8);
+              .formatted(title, status, answer.getMessage(), answer.write())
+              .getBytes(UTF_8);
       response.setStatus(status);
       response.setContentType(MediaType.APPLICATION_PROBLEM_JSON_VALUE);
       response.setContentLength(body.length);

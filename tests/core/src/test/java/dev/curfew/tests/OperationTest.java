@@ -154,16 +154,16 @@ class OperationTest extends CoreFixture {
   void aGuardedBodyThatIsCutDoesNotLookAsIfItHadEnded(ManualClock clock) {
     InputStream body =
         new InputStream() {
- @Override
- public int read() {
- stuck.block();
- return -1;
- }
+          @Override
+          public int read() {
+            stuck.block();
+            return -1;
+          }
 
- @Override
- public int read(byte[] into, int offset, int length) {
- return read();
- }
+          @Override
+          public int read(byte[] into, int offset, int length) {
+            return read();
+          }
         };
     Operation reading = STOCK.call(() -> Operation.join(Curfew.current()));
     reading.onStop(stop -> stuck.open());

@@ -196,7 +196,7 @@ class InertTest {
   @RestController
   @EnableAutoConfiguration
   static class Handlers {
-    final Map<String, Visit> visits = new ConcurrentHashMap<>();
+    private final Map<String, Visit> visits = new ConcurrentHashMap<>();
 
     @GetMapping("/value")
     String value(@RequestParam String id) {

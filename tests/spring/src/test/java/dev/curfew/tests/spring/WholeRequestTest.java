@@ -75,7 +75,8 @@ class WholeRequestTest extends WebFixture {
   void anEntryThatMatchesNoRouteIsNamed() {
     assertThat(app.bean(Coverage.class).findings())
         .filteredOn(finding -> finding.subject().startsWith("curfew.web.routes"))
-        .map(finding -> finding.subject() + " " + finding.detail().split(" matches no route")[0])
+        .map(
+            finding -> finding.subject() + " " + finding.detail().split(" matches no route", -1)[0])
         .containsExactly(
             "curfew.web.routes[2] /item/{id}", "curfew.web.routes[3] DELETE /lazy/body");
   }
