@@ -49,7 +49,8 @@ public final class StopToEnd {
             indexes,
             index -> {
               sleepBelow(FRAMES);
-              return late[index] = (System.nanoTime() - deadline) / 1e6;
+              late[index] = (System.nanoTime() - deadline) / 1e6;
+              return index;
             });
     tasks.forEach(task -> task.ended().toCompletableFuture().join());
     Arrays.sort(late);
