@@ -28,6 +28,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.Operators;
 import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Schedulers;
 import reactor.test.StepVerifier;
@@ -178,10 +179,12 @@ class CurfewReactorTest {
     for (int i = 0; i < races; i++) {
       Sinks.One<CurfewScope> opened = Sinks.one();
       AtomicReference<Runnable> emit = new AtomicReference<>();
+      // Not Mono.create, which itself drops a value that races with its cancel.
       Mono<String> source =
-          Mono.create(
-              sink -> {
-                emit.set(() -> sink.success("value"));
+          Mono.fromDirect(
+              subscriber -> {
+                subscriber.onSubscribe(Operators.emptySubscription());
+                emit.set(() -> subscriber.onNext("value"));
                 opened.tryEmitValue(Curfew.current());
               });
       CompletableFuture<String> answer =
