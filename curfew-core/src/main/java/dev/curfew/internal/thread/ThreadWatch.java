@@ -15,6 +15,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -152,9 +153,12 @@ final class ThreadWatch {
     if (early > 0) {
       return early;
     }
+    // A frame above may have passed its point of no return since the look began.
+    BooleanSupplier stillThere =
+        () -> Interrupts.innermostStopped(top) == frame && (running || mark.stillHolds());
     if (remedy == ScopeStack.Remedy.UNPARK) {
       LockSupport.unpark(thread);
-    } else if (!Interrupts.send(frame, top, () -> running || mark.stillHolds())) {
+    } else if (!Interrupts.send(frame, top, stillThere)) {
       return 0;
     }
     Objects.requireNonNull(scope.stop()).onReachedWork();
