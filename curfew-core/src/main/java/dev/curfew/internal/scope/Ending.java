@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * goes back, the observer is told. It runs outside the lock, on the thread that finished last.
  */
 public final class Ending {
+  private static final long POLL_NANOS = 20_000;
+
   private Ending() {}
 
   /** Closes a scope, then each ancestor that was waiting only for it. */
@@ -92,8 +95,9 @@ public final class Ending {
     }
     ScopeObserver observer = details.hadTrouble() ? scope.observerOfTrouble() : scope.observer();
     if (observer != null && details.stoppedAt() != UNKNOWN && !announceStop(scope, observer)) {
-      // Another thread may be in the observer still. To wait for it could be a deadlock: it may
-      // want a lock that this thread's caller holds.
+      // Another thread may be in the observer still. It is usually done at once, but to wait for
+      // long could be a deadlock: it may want a lock that this thread's caller holds.
+      awaitAnnouncerBriefly(scope);
       Runnable rest = () -> closeUpwards(end(scope, observer, null));
       if (scope.withDetails(same -> same.leaveToAnnouncer(rest))) {
         runIfPresent(answer);
@@ -114,6 +118,15 @@ public final class Ending {
     observer.stopped(scope);
     runIfPresent(scope.<@Nullable Runnable>withDetails(ScopeDetails::onStopAnnounced));
     return true;
+  }
+
+  private static void awaitAnnouncerBriefly(Scope scope) {
+    long start = System.nanoTime();
+    long patience = OrderedSteps.patience(scope.runtime());
+    while (!scope.readDetails(ScopeDetails::stopAnnounced)
+        && System.nanoTime() - start < patience) {
+      LockSupport.parkNanos(POLL_NANOS);
+    }
   }
 
   private static @Nullable Scope end(

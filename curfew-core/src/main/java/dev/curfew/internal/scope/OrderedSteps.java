@@ -30,15 +30,19 @@ public final class OrderedSteps {
       return;
     }
     OrderedSteps steps = new OrderedSteps(runtime, list);
-    long patience =
-        runtime.settings().realTime() == null ? PATIENCE_NANOS : PATIENCE_IN_TESTS_NANOS;
-    Alarm takeOver = runtime.runAfterRealTime(patience, Lane.CALLBACK, steps::scatter);
+
+    Alarm takeOver = runtime.runAfterRealTime(patience(runtime), Lane.CALLBACK, steps::scatter);
     for (int i = steps.next.getAndIncrement(); i < list.size(); i = steps.next.getAndIncrement()) {
       if (i == list.size() - 1) {
         takeOver.unset();
       }
       list.get(i).run();
     }
+  }
+
+  /** How long, in real time, one thread waits for a user's callback before it goes on without. */
+  static long patience(ScopeRuntime runtime) {
+    return runtime.settings().realTime() == null ? PATIENCE_NANOS : PATIENCE_IN_TESTS_NANOS;
   }
 
   private void scatter() {

@@ -188,6 +188,10 @@ public final class ScopeDetails {
     return first;
   }
 
+  boolean stopAnnounced() {
+    return stopAnnounced;
+  }
+
   /** Leaves the rest of the ending to the thread that is telling. Returns false if it is done. */
   boolean leaveToAnnouncer(Runnable rest) {
     afterStopAnnounced = stopAnnounced ? null : rest;
